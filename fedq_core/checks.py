@@ -1,0 +1,91 @@
+"""Validation at the boundary: each refusal gives the field, the rule and the value."""
+
+import difflib
+import math
+from collections.abc import Collection, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+# Squared errors must stay finite.
+LARGEST_VALUE = 1e100
+
+
+class InputError(ValueError):
+    """A refusal of the user's input."""
+
+
+def shown(value: object, limit: int = 60) -> str:
+    """A value as a message quotes it: on one line, and never long."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, int) and abs(value) > 10**limit:
+        return f"a number of more than {limit} digits"
+    text = " ".join(repr(value).splitlines())
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def listed(items: Sequence[str], limit: int = 6, separator: str = ", ") -> str:
+    """'a, b and c', or 'a, b and 7 more'."""
+    if len(items) > limit:
+        return f"{separator.join(items[:limit])} and {len(items) - limit:,} more"
+    return " and ".join(filter(None, [separator.join(items[:-1]), *items[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 run', or '2,000 runs'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def whole_number(field: str, value: Any, minimum: int, maximum: int = 2**53) -> int:
+    whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
+    if isinstance(value, bool) or not whole or int(value) < minimum:
+        raise InputError(
+            f"{field} must be a whole number of at least {minimum}, but is {shown(value)}."
+        )
+    if int(value) > maximum:
+        raise InputError(f"{field} must be at most {maximum:,}, but is {shown(value)}.")
+    return int(value)
+
+
+def _real(value: Any) -> float:
+    """The value as a float, or NaN, which fails every comparison, if it is not a number."""
+    if isinstance(value, bool) or not isinstance(value, Real) or abs(value) > 1e308:
+        return math.nan
+    return float(value)
+
+
+def discount(value: Any) -> float:
+    if not 0 <= _real(value) < 1:
+        raise InputError(f"gamma must be at least 0 and below 1, but is {shown(value)}.")
+    return float(value)
+
+
+def learning_rate(value: Any) -> float:
+    if not 0 < _real(value) <= 1:
+        raise InputError(f"eta must be above 0 and at most 1, but is {shown(value)}.")
+    return float(value)
+
+
+def one_of(field: str, value: Any, options: Collection[str]) -> str:
+    if isinstance(value, str) and value in options:
+        return value
+    close = difflib.get_close_matches(str(value).lower(), list(options), n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    names = listed([shown(option) for option in options], limit=20).replace("' and '", "' or '")
+    raise InputError(f"{field} must be {names}, but is {shown(value)}.{hint}")
+
+
+def float_array(field: str, value: Any) -> Floats:
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind in "biufO":
+            return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{field} must be a rectangular array of numbers, but is {shown(value)}.")

@@ -1,0 +1,1 @@
+"""The catalogue of MDPs, and the families of behaviour policies."""

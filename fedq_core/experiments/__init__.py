@@ -1,0 +1,1 @@
+"""The Experiment: describing it, running it, sweeping it and reading its result."""

@@ -1,0 +1,1 @@
+"""Sampling, local updates, averaging rules, the two engines, and measures."""

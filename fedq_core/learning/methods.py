@@ -1,0 +1,83 @@
+"""The methods, and what each one sends to the server."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fedq_core.checks import learning_rate, one_of, whole_number
+from fedq_core.learning import averaging
+from fedq_core.learning.averaging import Rule, WeightedMean
+
+Kind = Literal["federated", "synchronous", "alone", "pooled"]
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    label: str
+    summary: str
+    kind: Kind = "federated"
+    rule: Rule | None = None
+    uploads_per_pair: int = 0
+
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method(
+            "eqavg",
+            "EqAvg",
+            "equal averaging: every agent's table counts the same",
+            rule=WeightedMean(averaging.equal_weights),
+            uploads_per_pair=1,
+        ),
+        Method(
+            "imavg",
+            "ImAvg",
+            "importance averaging: for each pair, agents who visited it more count more",
+            rule=WeightedMean(averaging.importance_weights),
+            uploads_per_pair=2,
+        ),
+        Method("alone", "Alone", "no server: each agent keeps its own table", "alone"),
+        Method("pooled", "Pooled", "one central table learns from every agent's steps", "pooled"),
+        Method(
+            "fedsynq",
+            "FedSynQ",
+            "each agent samples every pair at every step, so policies do not matter",
+            "synchronous",
+            WeightedMean(averaging.equal_weights),
+            uploads_per_pair=1,
+        ),
+        Method(
+            "countavg",
+            "CountAvg",
+            "weights in proportion to visits in the round (not from the paper)",
+            rule=WeightedMean(averaging.count_weights),
+            uploads_per_pair=2,
+        ),
+    )
+}
+
+
+def as_method(method: str | Rule, name: str | None = None) -> Method:
+    if not callable(method):
+        return METHODS[one_of("method", method, METHODS)]
+    name = name or str(getattr(method, "__name__", "rule"))
+    return Method(name, name, "your own averaging rule", rule=method, uploads_per_pair=2)
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A method with its learning rate, which in the round from step t is η / (1 + t / halved_at)."""
+
+    method: Method
+    eta: float
+    eta_halved_at: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "eta", learning_rate(self.eta))
+        if self.eta_halved_at is not None:
+            whole_number("eta_halved_at", self.eta_halved_at, 1)
+
+    @property
+    def has_own_rule(self) -> bool:
+        return self.method.rule is not None and not isinstance(self.method.rule, WeightedMean)

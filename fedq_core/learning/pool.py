@@ -1,0 +1,54 @@
+"""One bounded pool of threads for all the simulations in a process.
+
+Work is taken in short turns, first come first served, so a heavy simulation cannot starve the rest.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+
+from fedq_core.checks import whole_number
+
+TURN_SECONDS = 0.04
+
+Progress = Callable[[float], None]
+Lane = Iterator[float]  # does a piece of work at each `next`, and yields its share of the whole
+
+
+def thread_count() -> int:
+    if setting := os.environ.get("FEDQ_THREADS"):
+        return whole_number("FEDQ_THREADS", int(setting) if setting.isdecimal() else setting, 1)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+_pools: dict[int, ThreadPoolExecutor] = {}  # by process: threads do not survive a fork
+
+
+def run_lanes(lanes: Sequence[Lane], progress: Progress | None) -> None:
+    """Exhaust the lanes. `progress` runs in the caller's thread, and cancels them by raising."""
+    pool = _pools.setdefault(os.getpid(), ThreadPoolExecutor(thread_count(), "fedq"))
+    turns, done = {pool.submit(_take_turn, lane): lane for lane in lanes}, 0.0
+    try:
+        while turns:
+            for turn in wait(turns, 4 * TURN_SECONDS, FIRST_COMPLETED).done:
+                lane, (share, exhausted) = turns.pop(turn), turn.result()
+                done += share
+                if not exhausted:
+                    turns[pool.submit(_take_turn, lane)] = lane
+            if progress:
+                progress(min(done, 1.0) if turns else 1.0)
+    finally:
+        for turn in turns:
+            turn.cancel()
+
+
+def _take_turn(lane: Lane) -> tuple[float, bool]:
+    deadline, done = time.perf_counter() + TURN_SECONDS, 0.0
+    for share in lane:
+        done += share
+        if time.perf_counter() > deadline:
+            return done, False
+    return done, True

@@ -1,0 +1,75 @@
+"""Everything that the methods in one comparison have in common."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fedq_core import checks
+from fedq_core.checks import Floats, InputError
+from fedq_core.learning.draws import Purpose, stream_keys, uniforms
+from fedq_core.learning.schedule import Schedule
+from fedq_core.markov.team import Team
+
+INITIAL_TABLES = ("zeros", "uniform", "uniform-per-agent")
+
+# Tables hold this where an action is unavailable. It never wins a max, and 0 times it is 0.
+UNAVAILABLE = -1e200
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    team: Team
+    schedule: Schedule
+    runs: int
+    seed: int
+    q0: str | Floats
+
+    @classmethod
+    def checked(cls, team: Team, tau: int, steps: int, runs: int, seed: int, q0: Any) -> "Problem":
+        return cls(
+            team,
+            Schedule(checks.whole_number("tau", tau, 1), checks.whole_number("steps", steps, 1)),
+            checks.whole_number("runs", runs, 1),
+            checks.whole_number("seed", seed, 0, 2**128),
+            _checked_q0(team, q0),
+        )
+
+    @property
+    def own_initial_tables(self) -> bool:
+        return isinstance(self.q0, str) and self.q0 == "uniform-per-agent"
+
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        return self.team.mdp.value_range
+
+    def initial_tables(self, runs: range) -> Floats:
+        """(runs, K, S, A) if each agent draws its own, and otherwise (runs, 1, S, A)."""
+        mdp = self.team.mdp
+        if isinstance(self.q0, str):
+            if self.own_initial_tables:
+                keys = stream_keys(self.seed, Purpose.OWN_TABLE, runs, self.team.ids)
+            else:
+                keys = stream_keys(self.seed, Purpose.SHARED_TABLE, runs, np.zeros(1, np.int64))
+            low, high = self.value_range
+            draws = uniforms(keys, mdp.available.size).reshape(*keys.shape, *mdp.shape)
+            tables = high - (high - low) * draws
+        else:
+            tables = np.broadcast_to(self.q0, (len(runs), 1, *mdp.shape))
+        return np.ascontiguousarray(np.where(mdp.available, tables, UNAVAILABLE))
+
+
+def _checked_q0(team: Team, q0: Any) -> str | Floats:
+    if isinstance(q0, str):
+        return np.zeros(()) if checks.one_of("q0", q0, INITIAL_TABLES) == "zeros" else q0
+    table, mdp = checks.float_array("q0", q0), team.mdp
+    if table.shape not in ((), mdp.shape):
+        raise InputError(f"q0 must be a number or have shape {mdp.shape}, but has {table.shape}.")
+    if (bad := mdp.available & ~(np.abs(table) < checks.LARGEST_VALUE)).any():
+        pair = int(bad.argmax())
+        value = np.broadcast_to(table, mdp.shape).flat[pair]
+        raise InputError(
+            f"q0 must be finite and below 1e100, but is {value} at {mdp.pair_name(pair)}."
+        )
+    return table

@@ -1,0 +1,107 @@
+"""Stage 1: draw what happens to each agent. Every method and both engines see these draws."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fedq_core.checks import Floats, Ints
+from fedq_core.learning.draws import (
+    HALF,
+    LOW_HALF,
+    Bits,
+    Purpose,
+    alias_table,
+    bits,
+    pick,
+    stream_keys,
+)
+from fedq_core.markov.team import Team
+
+Indices = NDArray[np.uint32]
+
+
+class Model(NamedTuple):
+    """The outcomes of all the agents' worlds in one list, with the tables to draw from it."""
+
+    pair: Indices
+    next_state: Indices
+    reward: Floats
+    discount: Floats  # γ, or 0 if the outcome ends the episode
+    ends: NDArray[np.bool_]
+    first: Indices  # (worlds · S·A + 1,): where each pair's outcomes begin
+    world_offset: Indices  # (K,): where each agent's pairs begin in `first`
+    outcome_table: Bits
+    policy_table: Bits  # (K·S·A,)
+    start_table: Bits  # (K·S,)
+    states: int
+    actions: int
+
+
+def build_model(team: Team, compile_it: bool) -> Model:
+    K, S, A = team.policies.shape
+
+    def joined(field: str) -> np.ndarray:
+        return np.concatenate([getattr(world, field) for world in team.worlds])
+
+    first = np.r_[0, np.concatenate([np.diff(world.first) for world in team.worlds]).cumsum()]
+    return Model(
+        pair=joined("pair").astype(np.uint32),
+        next_state=joined("next_state").astype(np.uint32),
+        reward=joined("reward"),
+        discount=team.worlds[0].gamma * ~joined("ends"),
+        ends=joined("ends"),
+        first=first.astype(np.uint32),
+        world_offset=(team.world * S * A).astype(np.uint32),
+        outcome_table=alias_table(joined("probability"), first, compile_it),
+        policy_table=alias_table(team.policies.ravel(), np.arange(K * S + 1) * A, compile_it),
+        start_table=alias_table(team.starts.ravel(), np.arange(K + 1) * S, compile_it),
+        states=S,
+        actions=A,
+    )
+
+
+def draw_outcomes(model: Model, rows: Ints, draw: Bits) -> Ints:
+    first = model.first[rows]
+    return pick(model.outcome_table, first, model.first[rows + 1] - first, draw)
+
+
+class Walks:
+    """The agents' unbroken trajectories in a batch of runs, continued chunk by chunk."""
+
+    def __init__(self, model: Model, seed: int, runs: range, ids: Ints) -> None:
+        self.model = model
+        self.step_keys = stream_keys(seed, Purpose.STEP, runs, ids)
+        self.restart_keys = stream_keys(seed, Purpose.RESTART, runs, ids)
+        self.first_state = np.arange(len(ids)) * model.states
+        self.state = self._restart(0)
+
+    def sample(self, begin: int, end: int) -> Indices:
+        """(runs, steps, K): the outcome of each agent's steps begin … end − 1."""
+        model, A = self.model, self.model.actions
+        runs, K = self.state.shape
+        outcomes = np.empty((runs, end - begin, K), np.uint32)
+        draws = bits(self.step_keys, np.arange(begin, end)[:, None, None])
+        to_world = model.world_offset - self.first_state * A
+        for t, draw in enumerate(draws):
+            row = (self.first_state + self.state) * A
+            chosen = pick(model.policy_table, row, A, draw >> HALF)
+            outcomes[:, t] = outcome = draw_outcomes(model, chosen + to_world, draw & LOW_HALF)
+            self.state = model.next_state[outcome]
+            if (ended := model.ends[outcome]).any():
+                self.state = np.where(ended, self._restart(begin + t + 1), self.state)
+        return outcomes
+
+    def _restart(self, step: int) -> Indices:
+        draw = bits(self.restart_keys, step) >> HALF
+        chosen = pick(self.model.start_table, self.first_state, self.model.states, draw)
+        return (chosen - self.first_state).astype(np.uint32)
+
+
+def synchronous_outcomes(model: Model, keys: Bits, pairs: Ints, steps: range) -> Iterator[Ints]:
+    """For each step, (runs, K, pairs): an independent outcome of every available pair."""
+    rows = model.world_offset[:, None] + pairs
+    for t in steps:
+        draw = bits(keys[..., None], t * model.states * model.actions + pairs)
+        yield draw_outcomes(model, rows, draw & LOW_HALF)

@@ -1,0 +1,72 @@
+"""The library's entry to the engines."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from fedq_core.learning.averaging import Rule
+from fedq_core.learning.driver import choose_engine, drive
+from fedq_core.learning.methods import Learner, as_method
+from fedq_core.learning.pool import Progress
+from fedq_core.learning.problem import Problem
+from fedq_core.learning.result import Result
+from fedq_core.markov.mdp import MDP
+from fedq_core.markov.team import Team
+
+
+def simulate(
+    mdp: MDP | Sequence[MDP],
+    policies: ArrayLike,
+    method: str | Rule = "imavg",
+    *,
+    eta: float = 0.05,
+    tau: int = 50,
+    steps: int = 2000,
+    runs: int = 100,
+    seed: int = 0,
+    q0: str | ArrayLike = "zeros",
+    starts: Any = None,
+    engine: str = "auto",
+    workers: int | None = None,
+    eta_halved_at: int | None = None,
+    agent_ids: Sequence[int] | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Simulate K agents that learn for `steps` steps each and merge their tables every `tau`.
+
+    mdp            one MDP, or one for each agent; errors are then against the mean MDP's Q*
+    policies       (K, S, A) behaviour policies; "fedsynq" takes only K from them
+    method         "eqavg", "imavg", "countavg", "fedsynq", "alone", "pooled", or a function
+                   rule(tables, visits, eta, previous) that returns the merged table
+    q0             "zeros", "uniform", "uniform-per-agent", a number or an (S, A) array
+    starts         for each agent, a state index or a distribution; by default the MDP's start
+    engine         "auto", "numpy" or "numba"
+    workers        how many threads the Numba engine may use; by default one for each core
+    eta_halved_at  if given, the round that begins at step t uses eta / (1 + t / eta_halved_at)
+    agent_ids      names the agents' random streams, so that leaving one out changes no other
+    progress       called with the share that is done; raise from it to cancel
+
+    One seed gives every method the same trajectories, whatever the engine or the workers.
+    """
+    learner = Learner(as_method(method), eta, eta_halved_at)
+    walks = learner.method.kind != "synchronous"
+    team = Team.checked(mdp, policies, starts, agent_ids, follows_policies=walks)
+    problem = Problem.checked(team, tau, steps, runs, seed, q0)
+    return simulate_together(problem, [learner], engine, workers, progress)[0]
+
+
+def simulate_together(
+    problem: Problem,
+    learners: Sequence[Learner],
+    engine: str = "auto",
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """One result for each learner, with the trajectories drawn once for them all."""
+    chosen = choose_engine(engine)
+    outputs = drive(problem, learners, chosen, workers, progress)
+    return [
+        Result(record[..., 0], record[..., 1], q, problem, learner, chosen)
+        for learner, (record, q) in zip(learners, outputs, strict=True)
+    ]

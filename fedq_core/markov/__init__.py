@@ -1,0 +1,1 @@
+"""The MDP, its optimum, and the chains that behaviour policies induce on it."""

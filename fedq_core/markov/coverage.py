@@ -1,0 +1,109 @@
+"""How well the agents cover the MDP. Numbers in brackets are equations of the paper.
+
+μ_min = min_{k,s,a} μ_b^k(s,a)                       [18]
+μ_avg = min_{s,a} mean_k μ_b^k(s,a)                  [19]
+C_het = max_{k,s,a} μ_b^k(s,a) / mean_j μ_b^j(s,a)   [21]
+
+Each ranges over the live pairs, and C_het over the covered ones among them.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fedq_core.checks import Bools, Floats
+from fedq_core.markov.behaviour import Behaviour, MoreThan
+from fedq_core.markov.mdp import MDP
+from fedq_core.markov.team import Team
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    mu: Floats  # (K, S, A): the long-run share of agent k's steps spent on (s, a)
+    live: Bools  # (S, A)
+    _behaviours: tuple[Behaviour, ...] = field(repr=False)
+
+    @cached_property
+    def mu_mean(self) -> Floats:
+        """(S, A): the mean of μ over the agents."""
+        return self.mu.mean(axis=0)
+
+    @cached_property
+    def mu_min(self) -> float:
+        return float(self.mu.min(axis=0)[self.live].min())
+
+    @property
+    def mu_avg(self) -> float:
+        return float(self.mu_mean[self.live].min())
+
+    @property
+    def uncovered(self) -> Bools:
+        """(S, A): live pairs on which no agent spends any share of the long run."""
+        return self.live & (self.mu_mean == 0)
+
+    @cached_property
+    def imbalance(self) -> Floats:
+        """(S, A): max_k μ_b^k / mean_j μ_b^j, and NaN where nobody goes."""
+        ratio = self.mu.max(axis=0) / np.where(self.mu_mean > 0, self.mu_mean, np.nan)
+        return np.clip(ratio, 1, len(self.mu))
+
+    @property
+    def c_het(self) -> float:
+        return float(np.nanmax(self.imbalance))
+
+    @property
+    def rarest_pair(self) -> int:
+        """The pair, as s·A + a, that sets μ_avg."""
+        return int(np.where(self.live, self.mu_mean, np.inf).argmin())
+
+    @property
+    def most_lopsided(self) -> tuple[int, int]:
+        """The agent and the pair that set C_het."""
+        pair = int(np.nanargmax(self.imbalance))
+        return int(self.mu.reshape(len(self.mu), -1)[:, pair].argmax()), pair
+
+    @property
+    def split_agents(self) -> list[int]:
+        """Agents that can end in several closed classes, of which one trajectory sees one."""
+        return [k for k, each in enumerate(self._behaviours) if len(each.classes) > 1]
+
+    @property
+    def t_mix(self) -> float:
+        """The slowest agent's mixing time [16, 17]. It is costly, so it is computed on demand."""
+        times = [self.agent_t_mix(k) for k in range(len(self.mu))]
+        slowest = max(times)
+        capped = any(isinstance(time, MoreThan) for time in times)
+        return MoreThan(slowest) if capped and np.isfinite(slowest) else slowest
+
+    def agent_t_mix(self, agent: int) -> float:
+        return self._behaviours[agent].t_mix
+
+    def without(self, agent: int) -> "Coverage":
+        """The others' coverage of the same live pairs."""
+        others = self._behaviours[:agent] + self._behaviours[agent + 1 :]
+        return Coverage(np.delete(self.mu, agent, axis=0), self.live, others)
+
+
+def coverage(mdp: MDP | Sequence[MDP], policies: ArrayLike, starts: Any = None) -> Coverage:
+    """Exact long-run visit shares for policies[k, s, a].
+
+    `mdp` is one MDP or one for each agent. starts[k] is a state index or a distribution.
+    """
+    return team_coverage(Team.checked(mdp, policies, starts))
+
+
+def team_coverage(team: Team, progress: Callable[[float], None] | None = None) -> Coverage:
+    known: dict[tuple[int, bytes, bytes], Behaviour] = {}
+    behaviours = []
+    for world, policy, start in zip(team.world, team.policies, team.starts, strict=True):
+        key = int(world), policy.tobytes(), start.tobytes()
+        if key not in known:
+            known[key] = Behaviour(team.worlds[world], policy, start)
+        behaviours.append(known[key])
+        if progress:
+            progress(len(behaviours) / len(team))
+    return Coverage(np.stack([each.mu for each in behaviours]), team.live, tuple(behaviours))
