@@ -16,7 +16,8 @@ from fedq_core.learning.sampling import Indices, Model
 
 Index = Any  # an unsigned integer
 index = np.uint64
-ONE, FOUR = index(1), index(4)
+ONE, TWO, THREE, FOUR = map(index, (1, 2, 3, 4))
+AGENTS_AT_ONCE = 8
 NEGLIGIBLE = 1e-100
 
 kernel = compiled(fastmath={"contract"})
@@ -64,14 +65,12 @@ def _larger(a: float, b: float) -> float:
 @inlined
 def _best(q: Floats, row: Index, actions: Index) -> float:
     """max q[row : row + actions], four at a time; reading an entry twice does no harm."""
-    last = row + actions - ONE
-    a, b, c, d = q[row], q[min(row + ONE, last)], q[min(row + index(2), last)], q[last]
-    at = row + index(3)
-    while at < last:
-        at = min(at, last - FOUR)
+    last = actions - ONE
+    a, b, c, d = q[row], q[row + min(ONE, last)], q[row + min(TWO, last)], q[row + last]
+    for offset in range(THREE, last, FOUR):
+        at = row + min(index(offset), last - FOUR)
         a, b = _larger(a, q[at]), _larger(b, q[at + ONE])
-        c, d = _larger(c, q[at + index(2)]), _larger(d, q[at + index(3)])
-        at += FOUR
+        c, d = _larger(c, q[at + TWO]), _larger(d, q[at + THREE])
     return _larger(_larger(a, b), _larger(c, d))
 
 
@@ -101,23 +100,25 @@ def _add_errors(q: Floats, truth: Truth, share: float, record: Floats) -> None:
 def sample(
     model: Model, keys: Bits, restart_keys: Bits, states: Indices, begin: int, outcomes: Indices
 ) -> None:
-    """Stage 1. The agents take turns, so that the processor overlaps their look-ups."""
+    """Stage 1. A few agents take turns: enough for the processor to overlap their look-ups, and
+    few enough for their policies to stay in its cache."""
     runs, steps, agents = outcomes.shape
     S, A = index(model.states), index(model.actions)
-    for run in range(runs):
-        state, key = states[run], keys[run]
-        for t in range(steps):
-            step, drawn = index(begin + t), outcomes[run, t]
-            for k in range(index(agents)):
-                draw = splitmix(key[k], step)
-                chosen = _pick(model.policy_table, (k * S + state[k]) * A, A, draw >> HALF)
-                row = chosen - k * S * A + model.world_offset[k]
-                first, last = index(model.first[row]), index(model.first[row + ONE])
-                outcome = _pick(model.outcome_table, first, last - first, draw & LOW_HALF)
-                drawn[k], state[k] = outcome, model.next_state[outcome]
-                if model.ends[outcome]:
-                    draw = splitmix(restart_keys[run, k], step + ONE)
-                    state[k] = _pick(model.start_table, k * S, S, draw >> HALF) - k * S
+    for block in range(0, agents, AGENTS_AT_ONCE):
+        for run in range(runs):
+            state, key = states[run], keys[run]
+            for t in range(steps):
+                step, drawn = index(begin + t), outcomes[run, t]
+                for k in range(index(block), index(min(block + AGENTS_AT_ONCE, agents))):
+                    draw, own = splitmix(key[k], step), k * S * A
+                    pair = _pick(model.policy_table, own + state[k] * A, A, draw >> HALF) - own
+                    row = pair + model.world_offset[k]
+                    first, last = index(model.first[row]), index(model.first[row + ONE])
+                    outcome = _pick(model.outcome_table, first, last - first, draw & LOW_HALF)
+                    drawn[k], state[k] = outcome, model.next_state[outcome]
+                    if model.ends[outcome]:
+                        draw = splitmix(restart_keys[run, k], step + ONE)
+                        state[k] = _pick(model.start_table, k * S, S, draw >> HALF) - k * S
 
 
 @kernel

@@ -1,9 +1,10 @@
 """The methods, and what each one sends to the server."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
-from fedq_core.checks import learning_rate, one_of, whole_number
+from fedq_core.checks import Floats, Ints, learning_rate, one_of, whole_number
 from fedq_core.learning import averaging
 from fedq_core.learning.averaging import Rule, WeightedMean
 
@@ -77,6 +78,13 @@ class Learner:
         object.__setattr__(self, "eta", learning_rate(self.eta))
         if self.eta_halved_at is not None:
             whole_number("eta_halved_at", self.eta_halved_at, 1)
+
+    def eta_from(self, steps: Ints) -> Floats:
+        """η in the rounds that begin at these steps."""
+        return self.eta / (1 + steps / (self.eta_halved_at or math.inf))
+
+    def with_eta(self, eta: float) -> "Learner":
+        return Learner(self.method, eta, self.eta_halved_at)
 
     @property
     def has_own_rule(self) -> bool:

@@ -28,7 +28,11 @@ class CompiledLearning(Learning):
 
     def advance(self, chunk: Chunk, outcomes: Indices) -> None:
         rounds = Rounds(chunk.cuts, chunk.etas(self.learner), chunk.slots)
-        name, merged, report = self.learner.method.name, _flat(self.merged), (self.truth, self.record)
+        name, merged, report = (
+            self.learner.method.name,
+            _flat(self.merged),
+            (self.truth, self.record),
+        )
         if self.kind == "synchronous":
             tables = _flat(self.local_tables())
             kernels.synchronous_rounds(

@@ -1,9 +1,9 @@
 """Algorithms 1 and 2 of the paper in NumPy, for a batch of runs and all agents at once.
 
-    for each round:
-        every agent starts from the server's table
-        for τ steps:  Q_k(s,a) ← (1 − η) Q_k(s,a) + η (r + γ max_a' Q_k(s',a'))    [12, 23]
-        the server merges the tables                                               [13, 25, 27]
+for each round:
+    every agent starts from the server's table
+    for τ steps:  Q_k(s,a) ← (1 − η) Q_k(s,a) + η (r + γ max_a' Q_k(s',a'))    [12, 23]
+    the server merges the tables                                               [13, 25, 27]
 """
 
 import numpy as np
@@ -35,11 +35,13 @@ class Learning:
             self._hand_out(initial)
         # (runs, records, 2): the largest and the root-mean-square error
         self.record = np.zeros((len(runs), len(problem.schedule.recorded), 2))
-        self.record[:, 0] = self._errors(self.merged[:, None])
+        self.record[:, 0] = self.errors(self.merged[:, None])
 
     def advance(self, chunk: Chunk, outcomes: Indices) -> None:
         """Learn from outcomes[run, t, k], the trajectories of this chunk."""
-        rounds = zip(chunk.cuts, chunk.cuts[1:], chunk.etas(self.learner), chunk.slots, strict=False)
+        rounds = zip(
+            chunk.cuts, chunk.cuts[1:], chunk.etas(self.learner), chunk.slots, strict=False
+        )
         for first, last, eta, slot in rounds:
             tables = self.local_tables()
             if self.kind == "synchronous":
@@ -49,7 +51,7 @@ class Learning:
             if chunk.closes and self.learner.method.rule is not None:
                 self.merge(tables, eta, number=(chunk.begin + first) // chunk.tau + 1)
             if slot >= 0:
-                self.record[:, slot] = self._errors(self.measured_tables())
+                self.record[:, slot] = self.errors(self.measured_tables())
 
     def trajectory_steps(self, tables: Floats, outcomes: Indices, eta: float) -> None:
         """Stage 2 of Algorithm 2: each agent updates the one entry that it visited."""
@@ -57,7 +59,10 @@ class Learning:
         q, rows, visits = tables.reshape(-1), tables.reshape(-1, A), self.visits.reshape(-1)
         table = np.arange(len(rows) // S).reshape(tables.shape[:2])
         outcome = outcomes.swapaxes(0, 1).astype(np.int64, order="C")
-        entries, next_rows = table * S * A + model.pair[outcome], table * S + model.next_state[outcome]
+        entries, next_rows = (
+            table * S * A + model.pair[outcome],
+            table * S + model.next_state[outcome],
+        )
         steps = zip(entries, next_rows, model.reward[outcome], model.discount[outcome], strict=True)
         for entry, next_row, reward, discount in steps:
             target = reward + discount * _best(rows.take(next_row, axis=0))
@@ -99,6 +104,13 @@ class Learning:
     def final_tables(self) -> Floats:
         return np.where(self.mdp.available, self.measured_tables().mean(axis=1), np.nan)
 
+    def errors(self, tables: Floats) -> Floats:
+        """(runs, 2): the largest and the root-mean-square error, each a mean over the tables."""
+        team = self.problem.team
+        gap = np.abs(tables[..., team.live] - team.optimum.q[team.live])
+        errors = np.stack([gap.max(axis=-1), np.sqrt(np.square(gap).mean(axis=-1))], axis=-1)
+        return np.asarray(errors.mean(axis=1))
+
     def _hand_out(self, tables: Floats) -> Floats:
         self.tables = tables
         self.visits: Ints = np.zeros(tables.shape, np.int64)
@@ -106,12 +118,6 @@ class Learning:
 
     def _mean(self, tables: Floats) -> Floats:
         return np.where(self.mdp.available, tables.mean(axis=1), UNAVAILABLE)
-
-    def _errors(self, tables: Floats) -> Floats:
-        team = self.problem.team
-        gap = np.abs(tables[..., team.live] - team.optimum.q[team.live])
-        errors = np.stack([gap.max(axis=-1), np.sqrt(np.square(gap).mean(axis=-1))], axis=-1)
-        return np.asarray(errors.mean(axis=1))
 
 
 def _best(values: Floats) -> Floats:

@@ -24,10 +24,7 @@ class Chunk:
     closes: bool  # whether its last round ends here
 
     def etas(self, learner: Learner) -> Floats:
-        if learner.eta_halved_at is None:
-            return np.full(len(self.slots), learner.eta)
-        round_begins = (self.begin + self.cuts[:-1]) // self.tau * self.tau
-        return learner.eta / (1 + round_begins / learner.eta_halved_at)
+        return learner.eta_from(self.begin // self.tau * self.tau + self.cuts[:-1])
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,9 @@ class Behaviour:
             whole = len(members) == chain.shape[0]
             shares = stationary(chain if whole else chain[members][:, members])
             real = members != self.restart
-            self.shares[members[real]] = np.maximum(chance * shares[real] / shares[real].sum(), TINY)
+            self.shares[members[real]] = np.maximum(
+                chance * shares[real] / shares[real].sum(), TINY
+            )
 
     @property
     def mu(self) -> Floats:

@@ -22,6 +22,8 @@ from fedq_core.markov import adapters
 from fedq_core.markov.chains import reachable
 from fedq_core.markov.distributions import FLOAT32_SLACK, divisors, sums_to_one
 
+LONGEST_LABEL = 200
+
 Terminal = bool | Sequence[int | str] | None
 
 
@@ -75,7 +77,9 @@ class MDP:
             row, column, after, chance, pay, done = map(np.ravel, np.broadcast_arrays(*columns))
         except ValueError:
             shapes = listed([str(column.shape) for column in columns])
-            raise InputError(f"The outcome arrays must be equally long, but are {shapes}.") from None
+            raise InputError(
+                f"The outcome arrays must be equally long, but are {shapes}."
+            ) from None
         pair = row + column
         chance, notes = _checked_outcomes(pair, chance, pay, state_labels, action_labels)
 
@@ -176,6 +180,9 @@ class MDP:
         action = self.pair % len(self.actions)
         return self.state, action, self.next_state, self.probability, self.reward, self.ends
 
+    def outcome_rows(self) -> tuple[tuple[int, int, int, float, float, bool], ...]:
+        return tuple(zip(*(column.tolist() for column in self.outcomes), strict=True))
+
     @cached_property
     def first(self) -> Ints:
         return np.searchsorted(self.pair, np.arange(len(self.states) * len(self.actions) + 1))
@@ -268,7 +275,13 @@ def _pair_name(pair: int, states: Sequence[str], actions: Sequence[str]) -> str:
 
 
 def _labels(field: str, labels: Sequence[object]) -> tuple[str, ...]:
-    texts = tuple(map(str, labels))
+    texts = tuple(" ".join(str(label).split()) for label in labels)
+    for text in texts:
+        if not (0 < len(text) <= LONGEST_LABEL and text.isprintable()):
+            raise InputError(
+                f"{field} must have labels of 1 to {LONGEST_LABEL} printable characters, "
+                f"but one is {shown(text)}."
+            )
     if not texts:
         raise InputError(f"{field} must hold at least one label, but is empty.")
     if len(set(texts)) < len(texts):

@@ -1,6 +1,7 @@
 """The exact optimum: Q*(s,a) = E[r + γ max_a' Q*(s',a')], with no future after an ending."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -26,10 +27,19 @@ class Solution:
         return self.q >= (self.v - TIE * np.abs(np.nan_to_num(self.q)).max(axis=1))[:, None]
 
 
+_solved: WeakKeyDictionary[MDP, Solution] = WeakKeyDictionary()
+
+
 def solve(mdp: MDP) -> Solution:
-    """Policy iteration with linear solves."""
+    """Q* and V*, by policy iteration with linear solves. An MDP is solved once while it lives."""
     if not isinstance(mdp, MDP):
         raise InputError(f"mdp must be an MDP, but is {shown(mdp)}.")
+    if mdp not in _solved:
+        _solved[mdp] = _policy_iteration(mdp)
+    return Solution(_solved[mdp].q.copy(), _solved[mdp].v.copy())
+
+
+def _policy_iteration(mdp: MDP) -> Solution:
     reward = np.where(mdp.available.ravel(), mdp.mean_reward, -np.inf)
     reward.reshape(mdp.shape)[mdp.terminal] = 0
 

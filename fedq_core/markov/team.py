@@ -149,6 +149,14 @@ def _distinct_worlds(mdp: MDP | Sequence[MDP], agents: int) -> tuple[tuple[MDP, 
         raise InputError(
             f"mdp must hold one MDP for each of the {agents} agents, but holds {len(mdp)}."
         )
+    check_alike(mdp)
+    distinct = {world.digest: world for world in mdp}
+    number = {digest: index for index, digest in enumerate(distinct)}
+    return tuple(distinct.values()), np.array([number[world.digest] for world in mdp])
+
+
+def check_alike(mdp: Sequence[MDP]) -> None:
+    """Agents' worlds may differ in their outcomes and starts alone."""
     for k, world in enumerate(mdp):
         if not isinstance(world, MDP):
             raise InputError(f"mdp must hold MDPs, but agent {k} has {shown(world)}.")
@@ -164,6 +172,3 @@ def _distinct_worlds(mdp: MDP | Sequence[MDP], agents: int) -> tuple[tuple[MDP, 
                 f"Every MDP must offer the same actions, but that of agent {k} differs from "
                 f"agent 0's at {world.pair_name(int(differs.argmax()))}."
             )
-    distinct = {world.digest: world for world in mdp}
-    number = {digest: index for index, digest in enumerate(distinct)}
-    return tuple(distinct.values()), np.array([number[world.digest] for world in mdp])

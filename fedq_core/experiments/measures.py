@@ -1,0 +1,71 @@
+"""What can be plotted, and the few numbers that sum up one method's curves."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fedq_core.checks import Floats
+from fedq_core.experiments.statistics import mean_interval, percentile_interval, resampled_means
+from fedq_core.learning.result import Result, settling_slot
+
+# The keys are attributes of Result.
+MEASURES = {
+    "error": "Largest error",
+    "normalised_error": "Normalised error",
+    "rms_error": "Root-mean-square error",
+    "policy_loss": "Value lost by the greedy policy",
+}
+AXES = {
+    "steps": "Steps of each agent",
+    "samples": "Samples of all agents",
+    "rounds": "Rounds",
+    "uploads": "Numbers uploaded",
+}
+
+VISIBLE_CHANGE = 0.03
+EXACT = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Arrival:
+    """When the mean curve reaches the target. Costs are infinite if it does not."""
+
+    slot: int
+    resampled_slots: np.ndarray
+    runs_reached: int  # how many single runs reach their own target
+
+    @classmethod
+    def of(cls, result: Result, target: float) -> "Arrival":
+        def slots(curves: Floats) -> np.ndarray:
+            return settling_slot(curves, target * curves[..., :1])
+
+        return cls(
+            int(slots(result.error.mean(axis=0))),
+            slots(resampled_means(result.error)),
+            int((slots(result.error) < len(result.steps)).sum()),
+        )
+
+    def cost(self, axis: np.ndarray) -> float:
+        return float(np.r_[axis, math.inf][self.slot])
+
+    def cost_interval(self, axis: np.ndarray) -> tuple[float, float]:
+        return percentile_interval(np.r_[axis, math.inf][self.resampled_slots])
+
+
+def trend(result: Result) -> str:
+    """How the curve ends: 'falling', 'rising', 'level', or 'unknown' with too few points.
+
+    It compares the last fifth of each run with the fifth before. A change counts if it exceeds the
+    noise and 3% of the error, or of the way that the error has come, whichever is less.
+    """
+    error = result.error
+    if (fifth := (error.shape[1] - 1) // 5) == 0:
+        return "unknown"
+    late, earlier = error[:, -fifth:].mean(axis=1), error[:, -2 * fifth : -fifth].mean(axis=1)
+    change, first = mean_interval(late - earlier), error[:, 0].mean()
+    visible = max(VISIBLE_CHANGE * min(late.mean(), abs(first - late.mean())), EXACT * first)
+    beyond_noise = change.excludes_zero if len(error) > 1 else abs(change.mean) > 5 * visible
+    if beyond_noise and abs(change.mean) > visible:
+        return "falling" if change.mean < 0 else "rising"
+    return "level"

@@ -1,0 +1,86 @@
+"""Named experiments to start from."""
+
+from dataclasses import dataclass
+
+from fedq_core.checks import one_of
+from fedq_core.experiments.experiment import Etas, Experiment
+from fedq_core.experiments.worlds import CATALOGUE, Garnet, TwoState
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    experiment: Experiment
+
+
+_PAPER = Experiment(environment=TwoState(), team="specialists", agents=20, tau=50)
+
+PRESETS = {
+    "territories": Preset("Nine territories", Experiment()),
+    "paper": Preset(
+        "The paper's Figure 3",
+        _PAPER.replace(
+            methods=("eqavg", "imavg"),
+            etas=Etas(eqavg=0.2, imavg=0.05),
+            steps=2000,
+            runs=100,
+            q0="uniform-per-agent",
+            target=0.3,
+        ),
+    ),
+    "price": Preset(
+        "The price of equal votes",
+        _PAPER.replace(
+            methods=("eqavg", "imavg"),
+            etas=Etas(eqavg=0.15, imavg=0.07),
+            steps=10_000,
+            runs=20,
+            q0="uniform",
+            target=0.2,
+        ),
+    ),
+    "speedup": Preset(
+        "More agents, less noise",
+        _PAPER.replace(
+            actions=4, agents=16, methods=("eqavg", "imavg"), eta=0.02, tau=5, steps=40_000
+        ),
+    ),
+    "rooms": Preset(
+        "Four rooms, one agent each",
+        Experiment(
+            environment=CATALOGUE["Four rooms"], agents=4, eta=0.3, steps=50_000, target=0.3
+        ),
+    ),
+    "frozenlake": Preset(
+        "FrozenLake",
+        Experiment(
+            environment=CATALOGUE["FrozenLake"],
+            team="territories",
+            agents=4,
+            methods=("eqavg", "imavg", "alone", "pooled"),
+            eta=0.02,
+            tau=50,
+            steps=30_000,
+            target=0.2,
+        ),
+    ),
+    "worlds": Preset(
+        "Different worlds",
+        Experiment(
+            environment=Garnet(),
+            world_heterogeneity=1,
+            team="random",
+            heterogeneity=0,
+            agents=10,
+            methods=("fedsynq",),
+            eta=0.1,
+            tau=50,
+            steps=2000,
+        ),
+    ),
+}
+
+
+def example(name: str = "territories") -> Experiment:
+    """A preset, by name."""
+    return PRESETS[one_of("The example", name, PRESETS)].experiment

@@ -1,0 +1,171 @@
+"""What happened in a run, in plain words. Every claim is computed, and is plain text."""
+
+import math
+
+import numpy as np
+
+from fedq_core.checks import counted, listed
+from fedq_core.experiments.running import Run
+from fedq_core.experiments.scene import Scene
+from fedq_core.experiments.statistics import mean_interval, percentile_interval
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+STUCK = 0.8
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """A number for reading: 12,300 and 0.0123, or 1.2×10⁻⁵ where those would be long."""
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞"
+    if value and not 1e-4 <= abs(value) < 1e7:
+        mantissa, exponent = f"{value:.1e}".split("e")
+        return f"{mantissa}×10{str(int(exponent)).translate(SUPERSCRIPTS)}".replace("-", "−")
+    rounded = f"{value:.{digits}g}"
+    return (f"{value:,.0f}" if "e" in rounded else rounded).replace("-", "−")
+
+
+def what_happened(run: Run) -> tuple[str, str]:
+    """Who got there first, and who ended lower."""
+    return _arrival(run), _ending(run)
+
+
+def _label(run: Run, name: str) -> str:
+    return run.learners[name].method.label
+
+
+def _arrival(run: Run) -> str:
+    results, arrivals = run.results, run.arrivals
+    axis = next(iter(results.values())).steps
+    if not any(result.error[:, 0].any() for result in results.values()):
+        return "The initial table is already Q*, so there is nothing to learn."
+    steps = {name: arrival.cost(axis) for name, arrival in arrivals.items()}
+    reached = sorted((name for name in steps if math.isfinite(steps[name])), key=steps.__getitem__)
+    missed = [_label(run, name) for name in steps if name not in reached]
+    goal = f"{100 * run.experiment.target:g}% of the initial error"
+    if not reached:
+        who = f"{missed[0]} does not get" if len(missed) == 1 else "No method gets"
+        return f"{who} down to {goal} and stay there within {counted(int(axis[-1]), 'step')}."
+    first, *later = reached
+    text = f"{_label(run, first)} gets down to {goal} in {steps[first]:,.0f} steps"
+    if later:
+        lead = arrivals[later[0]].resampled_slots - arrivals[first].resampled_slots
+        second = f"{_label(run, later[0])} ({steps[later[0]]:,.0f})"
+        if steps[first] == steps[later[0]]:
+            text += f", and so does {_label(run, later[0])}"
+        elif run.experiment.runs > 1 and percentile_interval(lead)[0] <= 0:
+            text += f", too close to {second} to call"
+        else:
+            text += f", ahead of {second}"
+    if missed:
+        text += f"; {listed(missed)} {'does' if len(missed) == 1 else 'do'} not"
+    return text + "."
+
+
+def _ending(run: Run) -> str:
+    finals = {name: result.error[:, -1] for name, result in run.results.items()}
+    lowest, *others = sorted(finals, key=lambda name: finals[name].mean())
+    error = figure(finals[lowest].mean())
+    text = f"{_label(run, lowest)} ends at an error of {error}"
+    if others:
+        gap = mean_interval(finals[others[0]] - finals[lowest])
+        second = f"{_label(run, others[0])} ({figure(finals[others[0]].mean())})"
+        if gap.mean <= 1e-9 * run.results[lowest].error.max():
+            text += f", the same as {_label(run, others[0])}"
+        elif run.experiment.runs == 1:
+            text += f", below {second}, though one run cannot tell that from noise"
+        elif gap.excludes_zero:
+            text += f", below {second} by more than the noise"
+        else:
+            text += f", within the noise of {second}"
+
+    clauses = []
+    for state, one, many in (
+        ("falling", "is still falling", "are still falling"),
+        ("rising", "is rising", "are rising"),
+        ("level", "has levelled off", "have levelled off"),
+    ):
+        if names := [_label(run, name) for name, trend in run.trends.items() if trend == state]:
+            clauses.append(f"{listed(names)} {one if len(names) == 1 else many}")
+    text += "; " + (", and ".join(clauses) or "there are too few rounds to see a trend")
+    if run.coverage.uncovered.any():
+        text += f"; in the long run nobody visits {uncovered_pairs(run.scene, 1)}"
+    return text + "."
+
+
+def uncovered_pairs(scene: Scene, limit: int) -> str:
+    pairs = np.flatnonzero(scene.coverage.uncovered)
+    names = "; ".join(scene.team.mdp.pair_name(pair) for pair in pairs[:limit])
+    return f"{counted(len(pairs), 'pair')} ({names}{'; …' if len(pairs) > limit else ''})"
+
+
+def scene_caveats(scene: Scene) -> list[str]:
+    """What a reader of the coverage must know."""
+    cover, mdp, notes = scene.coverage, scene.team.mdp, list(scene.misfits)
+    if cover.uncovered.any():
+        notes.append(
+            f"Nobody visits {uncovered_pairs(scene, 3)} in the long run, so the theorems do not "
+            "apply, and only FedSynQ is sure to learn those. C_het ranges over the other pairs."
+        )
+    if split := [str(scene.team.ids[k]) for k in cover.split_agents]:
+        notes.append(
+            f"{'Agent' if len(split) == 1 else 'Agents'} {listed(split)} can get caught in one of "
+            "several parts of the MDP. The maps mix those parts, but one trajectory sees only one."
+        )
+    if left_out := int((mdp.available & ~cover.live).sum()):
+        notes.append(
+            f"{counted(left_out, 'pair')} that no policy can reach from a start "
+            f"{'is' if left_out == 1 else 'are'} left out of the errors and the coverage."
+        )
+    if gaps := scene.world_gaps:
+        notes.append(
+            "The agents live in different worlds, so error is measured against Q* of their mean "
+            f"MDP. Their transition laws lie up to {figure(gaps.kernels.max(), 2)} from it in total "
+            f"variation, and their own optima up to {figure(gaps.optima.max())}. With a small η·τ, "
+            "EqAvg, ImAvg and Pooled head for the optimum of the visit-weighted MDP instead, "
+            f"{figure(gaps.visit_weighted)} away: more samples cannot remove that error."
+        )
+    return notes
+
+
+def run_caveats(run: Run) -> list[str]:
+    """Why the curves may not show what the theory suggests."""
+    e, cover, notes = run.experiment, run.coverage, []
+    if e.world_heterogeneity and run.scene.world_gaps is None and len(run.scene.team) > 1:
+        notes.append("Every action here has one outcome, so the agents' worlds cannot differ.")
+    stuck = [
+        name
+        for name, result in run.results.items()
+        if result.error[:, -1].mean() > STUCK * result.error[:, 0].mean()
+    ]
+    visits = cover.mu_avg * len(run.scene.team) * e.steps
+    if "alone" in stuck and cover.mu_min == 0:
+        notes.append("Alone stays high because some agents never visit some pairs (μ_min = 0).")
+    if set(stuck) - {"alone", "fedsynq"} and 0 < visits * e.eta < 10:
+        notes.append(
+            f"All agents together visit the rarest pair about {figure(visits, 2)} times in a run, "
+            "too few to learn it. The largest error is the worst pair's, so it stays high."
+        )
+    overshot = [
+        _label(run, name)
+        for name, result in run.results.items()
+        if run.trends[name] == "rising" and run.scene.world_gaps is None
+        if (result.q - run.scene.team.optimum.q)[:, cover.live].mean() > 0
+    ]
+    if overshot:
+        notes.append(
+            f"Under {listed(overshot)} the table ends above Q* on average: the largest of several "
+            "noisy values tends to be too large. A smaller η shrinks that overshoot."
+        )
+    if {"eqavg", "imavg"} <= set(run.results) and len(run.scene.team) > 1:
+        equal, importance = run.learners["eqavg"].eta, run.learners["imavg"].eta
+        if equal == importance:
+            notes.append(
+                "At one η, ImAvg takes larger effective steps than EqAvg, which tends to make it "
+                "quicker and noisier. For a fair comparison, tune η for each method."
+            )
+    if set(run.results) != {"alone"}:
+        notes.append(
+            "At a fixed η, more agents lower the noise floor of averaging but do not shorten the "
+            "way to it, unless they improve the coverage. The theorems scale η with K."
+        )
+    return notes

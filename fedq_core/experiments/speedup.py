@@ -1,0 +1,114 @@
+"""Linear speedup: the slope against K on log-log axes, and why it falls short of −1."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fedq_core.checks import InputError, counted, listed
+from fedq_core.experiments.readings import figure
+from fedq_core.experiments.statistics import percentile_interval, resampled_means
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NEAR_IDEAL = 0.25
+LARGE_DRIFT = 0.25
+COVERAGE_CHANGE = 1.25
+
+
+@dataclass(frozen=True)
+class Speedup:
+    method: str
+    quantity: str  # "mse" at a fixed η, or "steps_to_target" where η was scaled with K
+    slope: float  # NaN if it cannot be fitted
+    low: float
+    high: float
+    reasons: tuple[str, ...]  # why the slope is not near −1; empty if it is
+
+    def __str__(self) -> str:
+        if np.isnan(self.slope):
+            return f"No slope can be fitted: {listed(self.reasons, separator='; ')}."
+        what = "mean squared error" if self.quantity == "mse" else "steps to the target"
+        text = f"The slope of the {what} is {self.slope:.2f}"
+        if np.isfinite(self.low):
+            text += f" (95% interval {self.low:.2f} to {self.high:.2f})"
+        text = text.replace("-", "−")
+        if not self.reasons:
+            return f"{text}, near the ideal −1."
+        return f"{text}, against the ideal −1: {'; '.join(self.reasons)}."
+
+
+def speedup(results: "pd.DataFrame") -> dict[str, Speedup]:
+    """For each method in the results of a sweep over K alone, the fitted slope."""
+    if "agents" not in results or results.duplicated(["agents", "method"]).any():
+        raise InputError("A speedup needs the results of a sweep over agents and nothing else.")
+    return {name: _fit(name, rows) for name, rows in results.groupby("method", sort=False)}
+
+
+def _fit(method: str, rows: "pd.DataFrame") -> Speedup:
+    scaled = "resampled_steps" in rows
+    quantity = "steps_to_target" if scaled else "mse"
+    values, log_agents = rows[quantity].to_numpy(), np.log(rows["agents"].to_numpy(float))
+    obstacles = {
+        "it takes at least two values of K": len(rows) < 2,
+        f"the target is not reached at K = {_where(rows, np.isinf(values))}": np.isinf(
+            values
+        ).any(),
+        "there is no error left to reduce": (values == 0).any(),
+    }
+    if any(obstacles.values()):
+        reasons = tuple(text for text, holds in obstacles.items() if holds)
+        return Speedup(method, quantity, np.nan, np.nan, np.nan, reasons)
+
+    centred = log_agents - log_agents.mean()
+    slope = float(np.log(values) @ centred / (centred @ centred))
+    errors = np.array(rows["final_errors"].tolist()).T
+    # Runs share their seeds across K, so whole runs are resampled.
+    resampled = (
+        np.array(rows["resampled_steps"].tolist()).T if scaled else resampled_means(errors**2)
+    )
+    with np.errstate(all="ignore"):
+        slopes = np.log(resampled) @ centred / (centred @ centred)
+    usable = len(errors) > 1 and np.isfinite(slopes).mean() > 0.975
+    low, high = percentile_interval(slopes[np.isfinite(slopes)]) if usable else (np.nan, np.nan)
+    reasons = () if abs(slope + 1) <= NEAR_IDEAL else _reasons(method, rows, scaled, len(errors))
+    return Speedup(method, quantity, slope, low, high, reasons)
+
+
+def _reasons(method: str, rows: "pd.DataFrame", scaled: bool, runs: int) -> tuple[str, ...]:
+    if method == "alone":
+        return ("agents that never merge gain nothing from one another",)
+    if method == "pooled" and not scaled:
+        return ("one table averages nothing, so more agents speed it up but leave its noise as is",)
+    reasons = []
+    if not scaled and (falling := (rows["trend"] == "falling").to_numpy()).any():
+        reasons.append(
+            f"the error is not yet at the noise floor, but still falling at K = {_where(rows, falling)}"
+        )
+    if method != "pooled" and (drift := rows["local_drift"].max()) > LARGE_DRIFT:
+        reasons.append(
+            f"η·τ is too large (η times an agent's visits to one pair in a round reaches "
+            f"{figure(drift, 2)}), so the tables drift apart between merges"
+        )
+    if method != "fedsynq":
+        if (uncovered := (rows["mu_avg"] == 0).to_numpy()).any():
+            reasons.append(f"nobody visits some pairs at K = {_where(rows, uncovered)}")
+        for column, name in (("mu_avg", "μ_avg"), ("c_het", "C_het")):
+            least, most = rows[column].min(), rows[column].max()
+            if most > COVERAGE_CHANGE * least:
+                reasons.append(
+                    f"the coverage changes with K ({name} ranges from {figure(least, 2)} "
+                    f"to {figure(most, 2)})"
+                )
+    if (rows["world_gap"] > 0.3 * rows["error"]).any() and method != "fedsynq":
+        reasons.append(
+            "the agents' worlds differ, which leaves an error that averaging cannot remove"
+        )
+    return tuple(reasons) or (
+        f"none of the usual causes shows, and the fit rests on {counted(runs, 'run')}",
+    )
+
+
+def _where(rows: "pd.DataFrame", mask: np.ndarray) -> str:
+    return listed([str(agents) for agents in rows["agents"][mask]], 4)

@@ -1,0 +1,95 @@
+"""Numbers, flags and labels as people type them into a spreadsheet."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+from fedq_core.formats.answers import Answers
+
+PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+WHOLE = re.compile(r"([+-]?\d{1,18})([.,]0*)?", re.ASCII)
+# 1,234 and 1.234 are a fraction in some countries and a thousand in others.
+THOUSAND_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?"),
+}
+TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'", "⁄": "/"})
+TRUE = {"1", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "1.0", "1,0", "1.00"}
+FALSE = {"", "0", "false", "f", "no", "n", "falsch", "faux", "falso", "0.0", "0,0", "0.00"}
+
+# A spreadsheet would run these as formulas, and `#` would begin a comment.
+FORMULA = re.compile(r"'*[=+\-@#]")
+
+
+def escaped(label: str) -> str:
+    return f"'{label}" if FORMULA.match(label) else label
+
+
+def unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+
+def decimal_mark(cells: Iterable[str], likely: str | None, answers: Answers) -> str:
+    """The mark that the numbers themselves show. Where they allow both, ask."""
+    shown_marks, doubtful = set(), None
+    for cell in cells:
+        if THOUSAND_OR_FRACTION.fullmatch(cell):
+            doubtful = doubtful if cell[-4] == likely else cell
+        elif last := re.search(r"([.,])[^.,]*$", cell[:50]):
+            repeated = cell.count(last[1]) > 1 and "/" not in cell
+            shown_marks.add({".": ",", ",": "."}[last[1]] if repeated else last[1])
+    if len(shown_marks) == 1:
+        return shown_marks.pop()
+    if doubtful is None:
+        return likely or "."
+    problem = f"The number {doubtful} could have a decimal mark or a thousands separator."
+    choices = {".": "The decimal mark is a point", ",": "The decimal mark is a comma"}
+    return answers.choice("decimal", problem, choices)
+
+
+def number(cell: str, mark: str = ".") -> float:
+    """Read 0.25, 0,25, 1/4, 25% or 1,000.5. Anything else is NaN."""
+    if len(cell) > 400:
+        return math.nan
+    text, scale = cell.translate(TYPOGRAPHY).strip(), 1
+    if text.endswith("%"):
+        text, scale = text[:-1].rstrip(), 100
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = f"-{text[1:-1]}"
+    above, slash, below = text.partition("/")
+    divisor = scale * _decimal(below.strip(), mark) if slash else scale
+    return _decimal(above.strip(), mark) / divisor if divisor else math.nan
+
+
+def _decimal(text: str, mark: str) -> float:
+    if GROUPED[mark].fullmatch(text):
+        text = re.sub(rf"[^\d{mark}+-]", "", text)
+    text = text.replace(",", ".")
+    return float(text) if PLAIN.fullmatch(text) else math.nan
+
+
+def flag(cell: str) -> float:
+    """1 or 0, and NaN if it is neither."""
+    word = cell.lower()
+    return 1.0 if word in TRUE else 0.0 if word in FALSE else math.nan
+
+
+def index_labels(
+    cells: Iterable[str], declared: Sequence[str] = ()
+) -> tuple[list[str], dict[str, int]]:
+    """The labels in order, and the index of each spelling.
+
+    Declared labels come first. Whole numbers sort numerically, and 1.0 is 1. Other labels keep
+    their order of first appearance.
+    """
+    place = {label: i for i, label in enumerate(declared)}
+    spelt = {cell: unescaped(cell) for cell in dict.fromkeys(cells)}
+    whole = {c: WHOLE.fullmatch(label) for c, label in spelt.items() if label not in place}
+    spelt |= {cell: str(int(match[1])) for cell, match in whole.items() if match and match[2]}
+    if all(whole.values()):
+        spelt |= {cell: str(int(spelt[cell])) for cell in whole}
+    fresh = [label for label in dict.fromkeys(spelt.values()) if label not in place]
+    for label in sorted(fresh, key=int) if all(whole.values()) else fresh:
+        place[label] = len(place)
+    return list(place), {cell: place[label] for cell, label in spelt.items()}

@@ -1,0 +1,195 @@
+"""Recognise a file by its contents, and read or write it."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fedq_core.checks import Floats, InputError, counted, listed, one_of
+from fedq_core.environments.grid import grid_world, parse_map
+from fedq_core.formats import arrays, matlab, npz, own, planner, policy_table, transition_table
+from fedq_core.formats.answers import Answers, Reading
+from fedq_core.formats.documents import (
+    MAX_FILE_BYTES,
+    check_limit,
+    check_shape,
+    decode,
+    open_archive,
+    read_bytes,
+)
+from fedq_core.markov.mdp import MDP, Terminal
+from fedq_core.markov.team import check_alike
+
+File = str | os.PathLike[str]
+
+EVERY_MODEL = "all"
+READ = (
+    "The formats that are read are transition tables (CSV, TSV, xlsx), arrays (npz, mat), "
+    "planner text, letter maps and fedq's JSON."
+)
+REFUSED = {
+    b"\x80": "a pickle, which could run code",
+    b"\x93NUMPY": "a single NumPy array; save P and r together with numpy.savez",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook; save it as xlsx",
+    b"\x1f\x8b": "compressed with gzip; unpack it first",
+}
+WRITERS: dict[str, Callable[[MDP], bytes]] = {
+    ".csv": transition_table.write,
+    ".npz": npz.write,
+    ".json": own.write_json,
+}
+
+
+def load_mdp(
+    path: File | Sequence[File],
+    gamma: float | None = None,
+    *,
+    terminal: Terminal = None,
+    model: str | int | None = None,
+    order: str | None = None,
+    payoff: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> MDP:
+    """Read an MDP from a file, or from several files of arrays. `mdp.notes` says what was done.
+
+    What a file leaves open is never guessed: the InputError names the option that settles it.
+
+    gamma     the discount; it overrides the file's
+    terminal  True makes terminal the states that only loop back with reward 0; or list states
+    model     which model to take from a file of many
+    order     "SAS", "ASS" or "SSA": the axes of the transitions
+    payoff    "reward" or "cost"
+    decimal   "." or ","
+    sheet     the name of a sheet in a workbook
+    """
+    if model == EVERY_MODEL:
+        raise InputError("model must name one model, but is 'all'. Use load_models for them all.")
+    answers = Answers(gamma, order, payoff, decimal, sheet, None if model is None else str(model))
+    return read_paths(path, answers).mdp.with_terminal(terminal)
+
+
+def load_models(
+    path: File, gamma: float | None = None, *, decimal: str | None = None, sheet: str | None = None
+) -> list[MDP]:
+    """Every model of a table with a model column, to give one to each agent."""
+    answers = Answers(gamma, decimal=decimal, sheet=sheet, model=EVERY_MODEL)
+    return list(read_paths(path, answers).models.values())
+
+
+def load_policies(
+    path: File, mdp: MDP, *, decimal: str | None = None, sheet: str | None = None
+) -> Floats:
+    """(K, S, A) behaviour policies from a CSV, TSV or xlsx table."""
+    return policy_table.read(read_bytes(path), mdp, Answers(decimal=decimal, sheet=sheet))
+
+
+def save_mdp(mdp: MDP, path: File) -> None:
+    """Write CSV, npz or JSON, by the path's ending."""
+    write = WRITERS[one_of("The file's ending", Path(path).suffix.lower(), WRITERS)]
+    Path(path).write_bytes(write(mdp))
+
+
+def read_paths(path: File | Sequence[File], answers: Answers) -> Reading:
+    paths = path if isinstance(path, Sequence) and not isinstance(path, str) else [path]
+    return read_files([read_bytes(each) for each in paths], answers)
+
+
+def read_files(contents: Sequence[bytes], answers: Answers) -> Reading:
+    check_limit("The files' size in bytes", sum(map(len, contents)), MAX_FILE_BYTES)
+    reading = _read(contents, answers)
+    models = reading.models
+    if len(models) > 1 and answers.model == EVERY_MODEL:
+        check_alike(list(models.values()))
+    elif len(models) > 1 or answers.model not in (None, EVERY_MODEL):
+        choices = {name: f"Model {name}" for name in models}
+        name = answers.choice("model", f"The file holds {len(models)} models.", choices)
+        models = {name: models[name]}
+    gamma = answers.discount(reading.gamma)
+    finished = {
+        name: replace(mdp, gamma=gamma, notes=reading.notes + mdp.notes)
+        for name, mdp in models.items()
+    }
+    return replace(reading, models=finished)
+
+
+def describe(reading: Reading) -> list[str]:
+    """What was understood, a line for each fact."""
+    mdp = reading.mdp
+
+    def states(mask: np.ndarray) -> str:
+        return listed([mdp.states[s] for s in np.flatnonzero(mask)])
+
+    lines = [
+        f"Format: {reading.format}",
+        f"{counted(len(mdp.states), 'state')}: {listed(mdp.states)}",
+        f"{counted(len(mdp.actions), 'action')}: {listed(mdp.actions)}",
+        f"{counted(len(mdp.pair), 'outcome')}, with rewards from {mdp.reward.min():g} "
+        f"to {mdp.reward.max():g}; γ = {mdp.gamma:g}",
+        f"Starts in: {states(mdp.start > 0)}",
+        f"{counted(int(mdp.live.sum()), 'live pair')}, of {mdp.available.sum():,} available",
+    ]
+    if len(reading.models) > 1:
+        lines.insert(1, f"{len(reading.models)} models; the lines below describe the first")
+    if mdp.terminal.any():
+        lines.append(f"Terminal: {states(mdp.terminal)}")
+    if mdp.absorbing.any():
+        lines.append(f"Only loop back with reward 0, and are not terminal: {states(mdp.absorbing)}")
+    return lines + list(mdp.notes)
+
+
+def _read(contents: Sequence[bytes], answers: Answers) -> Reading:
+    named: dict[str, np.ndarray | None] = {}
+    kinds, others = set(), []
+    for data in contents:
+        if data.startswith(b"MATLAB") and b"MAT-file" in data[:30]:
+            kind, found = "mat", matlab.read_arrays(data)
+        elif data.startswith(b"PK\x03\x04") and _holds_arrays(data):
+            kind, found = "npz", npz.read_arrays(data)
+        else:
+            others.append(data)
+            continue
+        if twice := sorted(set(named) & set(found)):
+            raise InputError(f"Each array must be in one file, but {listed(twice)} is in several.")
+        kinds.add(kind)
+        named |= found
+    # The largest file's fault is the likeliest to be the one that matters.
+    readings = [_read_one(data, answers) for data in sorted(others, key=len, reverse=True)]
+    if not contents or (readings and len(contents) > 1):
+        raise InputError(f"Open one file, or several files of arrays. These are {len(contents)}.")
+    return readings[0] if readings else arrays.read(named, " and ".join(sorted(kinds)), answers)
+
+
+def _holds_arrays(data: bytes) -> bool:
+    return all(name.endswith(".npy") for name in open_archive(data).namelist())
+
+
+def _read_one(data: bytes, answers: Answers) -> Reading:
+    for magic, name in REFUSED.items():
+        if data.startswith(magic):
+            raise InputError(f"This file is {name}. {READ}")
+    if data.startswith(b"PK\x03\x04"):
+        return transition_table.read(data, answers)
+    text = decode(data)
+    head = text[:20_000].replace("\r", "\n")
+    if head.lstrip().startswith("{"):
+        return own.read_json(text)
+    if re.search(r"(?im)^[ \t]*numStates[ \t]", head):
+        return planner.read(text)
+    if all(re.search(rf"(?m)^[ \t]*{word}[ \t]*:", head) for word in ("states", "(values|T)")):
+        raise InputError(f"This file is in Cassandra's (PO)MDP format, which is not read. {READ}")
+    if _looks_like_a_map(head):
+        rows = parse_map(text)
+        check_shape(len(rows) * len(rows[0]), 4)
+        note = "Goals pay 1, goals and pits end the episode, and moves do not slip."
+        return Reading("Letter map", {"": grid_world(rows, gamma=0)}, None, (note,), rows)
+    return transition_table.read(data, answers)
+
+
+def _looks_like_a_map(text: str) -> bool:
+    marks = re.sub(r"[\s\"',\[\]]", "", text).upper()
+    in_maps = sum(map(marks.count, ".F#SGHX"))
+    return in_maps > 0.6 * len(marks) and not re.search(r"\d", marks)

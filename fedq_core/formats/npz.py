@@ -1,0 +1,54 @@
+"""NumPy archives."""
+
+import io
+import math
+
+import numpy as np
+
+from fedq_core.checks import InputError
+from fedq_core.formats import own
+from fedq_core.formats.documents import MAX_UNPACKED_BYTES, check_limit, damaged, open_archive
+from fedq_core.markov.mdp import MDP
+
+DENSE_UP_TO = 4_000_000
+
+
+def read_arrays(data: bytes) -> dict[str, np.ndarray | None]:
+    """Arrays of Python objects would have to be unpickled, so they come back as None."""
+    arrays: dict[str, np.ndarray | None] = {}
+    entries = 0
+    with open_archive(data) as archive, damaged("npz file"):
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                old = np.lib.format.read_magic(file) == (1, 0)
+                read_header = (
+                    np.lib.format.read_array_header_1_0
+                    if old
+                    else np.lib.format.read_array_header_2_0
+                )
+                shape, _, dtype = read_header(file)
+                entries += math.prod(map(abs, shape))
+                check_limit("The unpacked size in bytes", 8 * entries, MAX_UNPACKED_BYTES)
+                name = member.filename.removesuffix(".npy")
+                if dtype.hasobject:
+                    arrays[name] = None
+                    continue
+                if math.prod(shape) * dtype.itemsize > member.file_size:
+                    raise InputError(
+                        f"The npz file is damaged: {name!r} is shorter than its shape."
+                    )
+                file.seek(0)
+                arrays[name] = np.lib.format.read_array(file, allow_pickle=False)
+    return arrays
+
+
+def write(mdp: MDP) -> bytes:
+    """The outcomes, and for other tools dense P and r with Q* = r + γ P V*, if those are small."""
+    arrays = own.fields(mdp)
+    S, A = mdp.shape
+    if S * A * S <= DENSE_UP_TO:
+        arrays["P"] = mdp.kernel.toarray().reshape(S, A, S)
+        arrays["r"] = np.where(mdp.available, mdp.mean_reward.reshape(S, A), -np.inf)
+    file = io.BytesIO()
+    np.savez_compressed(file, **arrays)
+    return file.getvalue()
