@@ -1,9 +1,34 @@
-"""Federated Q-learning on tabular MDPs, after Woo, Joshi and Chi (JMLR 26(26), 2025)."""
+"""Federated Q-learning on tabular MDPs, after Woo, Joshi and Chi (JMLR 26(26), 2025).
+
+The names below and those in `fedq_core.plots` are public. All other modules are internal.
+"""
 
 from fedq_core.checks import InputError
+from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.presets import example
+from fedq_core.experiments.running import run, tune
+from fedq_core.experiments.speedup import speedup
+from fedq_core.formats.files import load_mdp, load_models, load_policies, save_mdp
 from fedq_core.learning.simulation import simulate
 from fedq_core.markov.coverage import coverage
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import solve
+from fedq_core.studies import sweep
 
-__all__ = ["MDP", "InputError", "coverage", "simulate", "solve"]
+__all__ = [
+    "MDP",
+    "Experiment",
+    "InputError",
+    "coverage",
+    "example",
+    "load_mdp",
+    "load_models",
+    "load_policies",
+    "run",
+    "save_mdp",
+    "simulate",
+    "solve",
+    "speedup",
+    "sweep",
+    "tune",
+]

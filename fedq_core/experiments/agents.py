@@ -92,6 +92,11 @@ class PolicyTable(Description):
             )
         return self
 
+    @classmethod
+    def of(cls, mdp: MDP, policy: Floats) -> "PolicyTable":
+        rows = zip(mdp.states, policy.clip(0, 1).tolist(), strict=True)
+        return cls(actions=mdp.actions, rows=tuple((s, tuple(row)) for s, row in rows if any(row)))
+
     @property
     def table(self) -> Floats:
         return np.array([row for _, row in self.rows]).reshape(-1, len(self.actions))

@@ -93,7 +93,7 @@ class Experiment(Description):
     off: tuple[Agent, ...] = ()
     methods: tuple[str, ...] = ("eqavg", "imavg", "alone")
     eta: Eta = setting(
-        0.2,
+        0.15,
         "Learning rate η",
         "How far one update moves an entry: "
         "$Q \\leftarrow (1-\\eta)\\,Q + \\eta\\,(r + \\gamma \\max Q')$.",
@@ -117,7 +117,7 @@ class Experiment(Description):
         le=10**12,
     )
     steps: int = setting(
-        20_000, "Steps T", "How many steps each agent takes in all.", STEPS, ge=1, le=10**12
+        30_000, "Steps T", "How many steps each agent takes in all.", STEPS, ge=1, le=10**12
     )
     runs: int = setting(
         10,
@@ -198,6 +198,17 @@ class Experiment(Description):
 
     def eta_of(self, method: str) -> float:
         return self.etas.fields().get(method) or self.eta
+
+    def edit_of(self, first: int, last: int) -> AgentEdit:
+        """The change made to just these agents, which is empty if there is none."""
+        found = (edit for edit in reversed(self.edits) if (edit.first, edit.last) == (first, last))
+        return next(found, AgentEdit(first=first, last=last))
+
+    def with_edits(self, *edits: AgentEdit) -> Self:
+        """These replace earlier changes to the same ranges. An empty one only removes."""
+        ranges = {(edit.first, edit.last) for edit in edits}
+        kept = [edit for edit in self.edits if (edit.first, edit.last) not in ranges]
+        return self.replace(edits=(*kept, *(e for e in edits if e.policy or e.start)))
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, **self.model_dump(mode="json")}

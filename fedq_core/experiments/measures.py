@@ -52,6 +52,11 @@ class Arrival:
     def cost_interval(self, axis: np.ndarray) -> tuple[float, float]:
         return percentile_interval(np.r_[axis, math.inf][self.resampled_slots])
 
+    def blurred(self, steps: np.ndarray) -> Floats:
+        """The resampled steps, each uncertain by the gap between two recorded steps."""
+        blur = np.random.default_rng(self.slot).uniform(-0.5, 0.5, len(self.resampled_slots))
+        return np.asarray(np.r_[steps, math.inf][self.resampled_slots] + blur * steps[1])
+
 
 def trend(result: Result) -> str:
     """How the curve ends: 'falling', 'rising', 'level', or 'unknown' with too few points.

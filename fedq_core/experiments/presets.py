@@ -67,7 +67,7 @@ PRESETS = {
     "worlds": Preset(
         "Different worlds",
         Experiment(
-            environment=Garnet(),
+            environment=Garnet(successors=2, mdp_seed=1),
             world_heterogeneity=1,
             team="random",
             heterogeneity=0,

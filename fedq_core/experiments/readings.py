@@ -8,6 +8,9 @@ from fedq_core.checks import counted, listed
 from fedq_core.experiments.running import Run
 from fedq_core.experiments.scene import Scene
 from fedq_core.experiments.statistics import mean_interval, percentile_interval
+from fedq_core.markov.behaviour import Behaviour
+from fedq_core.markov.mdp import MDP
+from fedq_core.markov.team import uniform_policy
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 STUCK = 0.8
@@ -123,6 +126,26 @@ def scene_caveats(scene: Scene) -> list[str]:
             f"variation, and their own optima up to {figure(gaps.optima.max())}. With a small η·τ, "
             "EqAvg, ImAvg and Pooled head for the optimum of the visit-weighted MDP instead, "
             f"{figure(gaps.visit_weighted)} away: more samples cannot remove that error."
+        )
+    return notes
+
+
+def mdp_warnings(mdp: MDP) -> list[str]:
+    """Unreachable states and traps."""
+
+    def named(mask: np.ndarray) -> str:
+        return listed([mdp.states[s] for s in np.flatnonzero(mask)], 4)
+
+    notes = []
+    if (unreachable := ~mdp.terminal & ~mdp.live.any(axis=1)).any():
+        notes.append(f"No policy can act in {named(unreachable)}, so errors leave that out.")
+    # A uniform policy goes wherever any can, so what it leaves for good, every policy does.
+    wanderer = Behaviour(mdp, uniform_policy(mdp), mdp.start)
+    trapped = wanderer.shares > 0
+    if len(wanderer.classes) > 1 or (mdp.live.any(axis=1) & ~trapped).any():
+        notes.append(
+            f"Trap: an agent that gets to {named(trapped)} never comes back, "
+            "and stops learning about the rest."
         )
     return notes
 

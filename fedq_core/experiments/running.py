@@ -39,6 +39,7 @@ class Run:
     results: dict[str, Result]
     scene: Scene = field(repr=False)
     learners: dict[str, Learner] = field(repr=False)
+    tuned: bool = False
 
     @property
     def coverage(self) -> Coverage:
@@ -135,11 +136,12 @@ def run(
     learners = learners_of(experiment, rules)
     if tuned:
         best = best_etas(tuning_errors(experiment, rules, part(progress, 0, 0.9)))
+        experiment = experiment.replace(etas={name: best[name] for name in experiment.methods})
         learners = {name: each.with_eta(best[name]) for name, each in learners.items()}
         progress = part(progress, 0.9, 1)
     scene = scene_of(experiment, part(progress, 0, 0.1))
     results = results_of(experiment, scene, list(learners.values()), part(progress, 0.1, 1))
-    return Run(experiment, dict(zip(learners, results, strict=True)), scene, learners)
+    return Run(experiment, dict(zip(learners, results, strict=True)), scene, learners, tuned)
 
 
 def tune(experiment: Experiment, rules: Rules | None = None) -> "pd.DataFrame":

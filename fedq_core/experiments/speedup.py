@@ -1,4 +1,4 @@
-"""Linear speedup: the slope against K on log-log axes, and why it falls short of −1."""
+"""What a sweep shows: above all the slope against K, and why it falls short of −1."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -7,7 +7,10 @@ import numpy as np
 
 from fedq_core.checks import InputError, counted, listed
 from fedq_core.experiments.readings import figure
+from fedq_core.experiments.running import at_edge
 from fedq_core.experiments.statistics import percentile_interval, resampled_means
+from fedq_core.experiments.study import Study
+from fedq_core.learning.methods import METHODS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,6 +49,38 @@ def speedup(results: "pd.DataFrame") -> dict[str, Speedup]:
     return {name: _fit(name, rows) for name, rows in results.groupby("method", sort=False)}
 
 
+def sweep_remarks(study: Study, results: "pd.DataFrame") -> list[str]:
+    """What a sweep's numbers show, and what to beware of, in plain text."""
+
+    def label(method: str) -> str:
+        return METHODS[method].label if method in METHODS else method
+
+    remarks = []
+    if list(study.vary) == ["agents"]:
+        remarks += [f"{label(name)}: {fit}" for name, fit in speedup(results).items()]
+    by_method = dict(list(results.groupby("method", sort=False)))
+    first, *others = by_method
+    for name in others if study.experiment.runs > 1 else []:
+        rows = by_method[name]
+        lower, higher = (rows["difference_high"] < 0).sum(), (rows["difference_low"] > 0).sum()
+        remarks.append(
+            f"On the same draws, {label(name)} ends below {label(first)} at {lower} of "
+            f"{counted(len(rows), 'point')}, above it at {higher}, and within the noise at "
+            f"{len(rows) - lower - higher}."
+        )
+    if falling := int((results["trend"] == "falling").sum()):
+        remarks.append(f"{falling} of {len(results)} curves are still falling at their last step.")
+    if study.tuned and (edges := int(results["eta_used"].map(at_edge).sum())):
+        remarks.append(
+            f"For {edges} of them the best η is at the edge of the range that was searched."
+        )
+    if not study.tuned and "eta" not in study.vary and {"eqavg", "imavg"} <= set(by_method):
+        remarks.append(
+            "η is not tuned, so a gap between EqAvg and ImAvg may be a matter of step size."
+        )
+    return remarks
+
+
 def _fit(method: str, rows: "pd.DataFrame") -> Speedup:
     scaled = "resampled_steps" in rows
     quantity = "steps_to_target" if scaled else "mse"
@@ -72,11 +107,15 @@ def _fit(method: str, rows: "pd.DataFrame") -> Speedup:
         slopes = np.log(resampled) @ centred / (centred @ centred)
     usable = len(errors) > 1 and np.isfinite(slopes).mean() > 0.975
     low, high = percentile_interval(slopes[np.isfinite(slopes)]) if usable else (np.nan, np.nan)
-    reasons = () if abs(slope + 1) <= NEAR_IDEAL else _reasons(method, rows, scaled, len(errors))
+    reasons = () if abs(slope + 1) <= NEAR_IDEAL else _reasons(method, rows, scaled)
+    if slope < -1 - NEAR_IDEAL:
+        reasons = ("that is steeper, which an upper bound allows", *reasons)
+    elif slope > -1 + NEAR_IDEAL and not reasons:
+        reasons = (f"none of the usual causes shows in {counted(len(errors), 'run')}",)
     return Speedup(method, quantity, slope, low, high, reasons)
 
 
-def _reasons(method: str, rows: "pd.DataFrame", scaled: bool, runs: int) -> tuple[str, ...]:
+def _reasons(method: str, rows: "pd.DataFrame", scaled: bool) -> tuple[str, ...]:
     if method == "alone":
         return ("agents that never merge gain nothing from one another",)
     if method == "pooled" and not scaled:
@@ -105,9 +144,7 @@ def _reasons(method: str, rows: "pd.DataFrame", scaled: bool, runs: int) -> tupl
         reasons.append(
             "the agents' worlds differ, which leaves an error that averaging cannot remove"
         )
-    return tuple(reasons) or (
-        f"none of the usual causes shows, and the fit rests on {counted(runs, 'run')}",
-    )
+    return tuple(reasons)
 
 
 def _where(rows: "pd.DataFrame", mask: np.ndarray) -> str:

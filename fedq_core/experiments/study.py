@@ -104,8 +104,7 @@ class Study:
             rows = outcome.summary_rows()
             for row, (name, result) in zip(rows, outcome.results.items(), strict=True):
                 if self.scale_eta:
-                    costs = np.r_[result.steps, math.inf]
-                    row["resampled_steps"] = costs[outcome.arrivals[name].resampled_slots].tolist()
+                    row["resampled_steps"] = outcome.arrivals[name].blurred(result.steps).tolist()
             if not self.rules:
                 size = len(rows) * (20_000 + 32 * self.experiments[index].runs)
                 cache.shared().put(self._key(index), rows, size)

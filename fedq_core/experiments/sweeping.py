@@ -1,7 +1,7 @@
 """Compute a study's points, on local threads or on a Dask cluster."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ POINTS_AT_ONCE = 2
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 30
 
-Finished = Iterator[tuple[int, Rows]]
+Finished = Generator[tuple[int, Rows], None, None]
 
 
 def on_threads(study: Study, indices: Sequence[int], progress: Progress | None = None) -> Finished:

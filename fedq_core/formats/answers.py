@@ -1,12 +1,12 @@
 """What a file leaves open, how the user is asked, and what was understood in the end."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fedq_core import checks
 from fedq_core.checks import InputError, listed, one_of
-from fedq_core.markov.mdp import MDP
+from fedq_core.markov.mdp import MDP, Terminal
 
 
 class Question(InputError):
@@ -61,3 +61,7 @@ class Reading:
     @property
     def mdp(self) -> MDP:
         return next(iter(self.models.values()))
+
+    def with_terminal(self, terminal: Terminal) -> "Reading":
+        models = {name: mdp.with_terminal(terminal) for name, mdp in self.models.items()}
+        return replace(self, models=models)

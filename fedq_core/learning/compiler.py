@@ -1,5 +1,6 @@
 """Numba, where it can be imported."""
 
+import threading
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -11,6 +12,9 @@ NO_NUMBA = (
     "Numba cannot be imported, so fedq is using its NumPy engine. "
     "The results are the same, but slower to come."
 )
+
+# Set while another process compiles the kernels, so that nobody need wait for it.
+busy = threading.Event()
 
 
 @cache

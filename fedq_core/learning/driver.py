@@ -31,7 +31,9 @@ class Engine:
 
 
 def choose_engine(name: str) -> Engine:
-    if one_of("engine", name, ENGINES) != "numpy":
+    if one_of("engine", name, ENGINES) == "auto" and compiler.busy.is_set():
+        name = "numpy"
+    if name != "numpy":
         if compiler.has_numba():
             from fedq_core.learning.numba_engine import CompiledLearning, CompiledWalks
 

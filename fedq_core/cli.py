@@ -1,0 +1,193 @@
+"""The `fedq` command."""
+
+import argparse
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+
+from tqdm import tqdm
+
+from fedq_core.checks import InputError, shown, whole_number
+from fedq_core.experiments import readings
+from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.folder import versions
+from fedq_core.experiments.presets import PRESETS, example
+from fedq_core.experiments.speedup import sweep_remarks
+from fedq_core.experiments.study import Study, parse_values
+from fedq_core.formats.answers import Answers
+from fedq_core.formats.files import describe, read_paths
+from fedq_core.learning.pool import Progress
+from fedq_core.markov.optimum import solve
+from fedq_core.studies import run_into_folder, sweep
+
+LISTED_STATES = 40
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every console can print γ
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or (words[0].startswith("--") and words[0] not in ("--help", "--version")):
+        words.insert(0, "app")
+    try:
+        options = _parser().parse_args(words)
+        options.command(options)
+    except InputError as error:
+        print(f"fedq: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("fedq: Out of memory. Reduce the agents, the states or the runs.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("fedq: Interrupted. A sweep resumes if you run it again.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _app(options: argparse.Namespace) -> None:
+    from fedq_core.ui.server import serve
+
+    port = None if options.port is None else whole_number("--port", options.port, 1, 65_535)
+    serve(options.host, port, open_browser=not options.no_browser)
+
+
+def _example(options: argparse.Namespace) -> None:
+    print(example(options.name).to_json(), end="")
+
+
+def _inspect(options: argparse.Namespace) -> None:
+    answers = Answers(
+        options.gamma, options.order, options.payoff, options.decimal, options.sheet, options.model
+    )
+    reading = read_paths(options.files, answers).with_terminal(options.terminal)
+    mdp = reading.mdp
+    best = solve(mdp)
+    print(*describe(reading), sep="\n")
+    print(f"V* from the start: {best.v @ mdp.start:.6f}\n")
+    width = max(5, *map(len, mdp.states[:LISTED_STATES]))
+    print(f"{'state':<{width}}  {'V*':>16}  best action")
+    for state, value, optimal in zip(
+        mdp.states[:LISTED_STATES], best.v, best.optimal, strict=False
+    ):
+        action = mdp.actions[optimal.argmax()] if optimal.any() else "(terminal)"
+        print(f"{state:<{width}}  {value:>16.6f}  {action}")
+    if len(mdp.states) > LISTED_STATES:
+        print(f"and {len(mdp.states) - LISTED_STATES:,} more states")
+
+
+def _run(options: argparse.Namespace) -> None:
+    experiment = Experiment.load(options.experiment)
+    with _progress_bar() as progress:
+        outcome = run_into_folder(experiment, options.out, options.tune, progress)
+    remarks = [*readings.what_happened(outcome), *readings.scene_caveats(outcome.scene)]
+    print(*remarks, f"The results and report.html are in {options.out}", sep="\n")
+
+
+def _sweep(options: argparse.Namespace) -> None:
+    experiment, vary = Experiment.load(options.experiment), {}
+    for word in options.vary:
+        name, equals, values = word.partition("=")
+        if not equals or name in vary:
+            raise InputError(
+                f"--vary must read like tau=1,10,50, once for each setting, but is {shown(word)}."
+            )
+        vary[name] = parse_values(name, values)
+    study = Study.checked(experiment, vary, options.scale_eta, options.tune)
+    with _progress_bar() as progress:
+        results = sweep(
+            experiment,
+            vary,
+            tuned=options.tune,
+            scale_eta=options.scale_eta,
+            out=options.out,
+            scheduler=options.scheduler,
+            progress=progress,
+        )
+    remarks = sweep_remarks(study, results)
+    print(*remarks, f"The results and report.html are in {options.out}", sep="\n")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    layout = "{percentage:3.0f}% {bar} {elapsed}, {remaining} to go"
+    with tqdm(total=1000, bar_format=layout, disable=None, leave=False) as bar:
+        yield lambda done: bar.update(max(0, round(1000 * done) - bar.n))
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="fedq", description="See federated Q-learning. With no command, open the dashboard."
+    )
+    parser.add_argument("--version", action="version", version=f"fedq {versions()['fedq']}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, function: object, summary: str, sample: str) -> argparse.ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        sub = commands.add_parser(
+            name, help=summary, description=description, epilog=f"Example: {sample}"
+        )
+        sub.set_defaults(command=function)
+        return sub
+
+    add = command("app", _app, "serve the dashboard", "fedq app --port 8080").add_argument
+    add("--port", type=int, metavar="N", help="by default the first free one from 8501")
+    add("--host", default="127.0.0.1", metavar="H", help="the address to listen on (%(default)s)")
+    add("--no-browser", action="store_true", help="do not open a browser")
+
+    add = command(
+        "example", _example, "print a preset experiment as JSON", "fedq example paper > paper.json"
+    ).add_argument
+    add("name", nargs="?", default="territories", metavar="NAME", help=", ".join(PRESETS))
+
+    add = command(
+        "inspect",
+        _inspect,
+        "read an MDP and show what was understood",
+        "fedq inspect river.csv --gamma 0.95",
+    ).add_argument
+    add("files", nargs="+", metavar="MDP_FILE", help="one file, or several files of arrays")
+    add("--gamma", type=float, metavar="G", help="the discount; it overrides the file's")
+    add(
+        "--terminal",
+        action="store_true",
+        help="treat states that only loop back with reward 0 as terminal",
+    )
+    add("--model", help="which model to take from a file of many")
+    add("--order", help="the axes of the transitions: SAS, ASS or SSA")
+    add("--payoff", help="what an array holds: reward or cost")
+    add("--decimal", help="the decimal mark, . or ,")
+    add("--sheet", help="which sheet of a workbook to read")
+
+    single = command("run", _run, "run an experiment", "fedq run paper.json --out results")
+    many = command(
+        "sweep",
+        _sweep,
+        "run an experiment over a range of settings",
+        "fedq sweep paper.json --vary tau=1,10,50 --vary K=20,40 --out study",
+    )
+    for add in (single.add_argument, many.add_argument):
+        add(
+            "experiment",
+            metavar="EXPERIMENT.json",
+            help="from 'fedq example', or saved in the dashboard",
+        )
+        add("--out", required=True, metavar="DIR", help="a new folder, or that of the same study")
+        add("--tune", action="store_true", help="give each method its best learning rate")
+    add(
+        "--vary",
+        action="append",
+        required=True,
+        metavar="NAME=V,V,...",
+        help="a numeric setting, such as agents, tau, eta, heterogeneity or slip; may be repeated",
+    )
+    add("--scale-eta", action="store_true", help="make the learning rate proportional to agents")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to use in place of local threads")
+    return parser

@@ -1,0 +1,100 @@
+"""Where each state and pair lies in a picture: on a grid, in a graph, or in a matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fedq_core.checks import Floats, Ints
+from fedq_core.environments.grid import GOAL, PIT, START, WALL, Layout
+from fedq_core.markov.mdp import MDP
+
+GRAPH_UP_TO = 12
+GAPS_UP_TO = 200
+
+# A grid cell is cut into a band for up, a band for down, and two halves between for left and right.
+BANDS = (("up", "up"), ("left", "right"), ("down", "down"))
+OFFSETS = {"up": (0, -0.33), "right": (0.25, 0), "down": (0, 0.33), "left": (-0.25, 0)}
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    """A raster of pairs, one unit wide."""
+
+    pair_at: Ints  # (rows, columns), and −1 where there is none
+    x_edges: Floats
+    y_edges: Floats
+    centres: Floats  # (S·A, 2)
+    caption: str
+
+    @property
+    def height(self) -> float:
+        return float(self.y_edges[-1])
+
+    @classmethod
+    def of(cls, mdp: MDP, layout: Layout | None) -> "Canvas":
+        return _grid(layout) if layout else _matrix(mdp)
+
+
+def _grid(layout: Layout) -> Canvas:
+    rows, columns = layout.letters.shape
+    action = np.array([[layout.directions.index(name) for name in band] for band in BANDS])
+    x_cuts, y_cuts = [0, 0.5], [0, 0.31, 0.69]
+    if rows * columns <= GAPS_UP_TO:
+        action = np.pad(action, (0, 1), constant_values=-1)
+        x_cuts, y_cuts = [0.025, 0.5, 0.975], [0.025, 0.32, 0.68, 0.975]
+    state = layout.state_at[:, None, :, None]
+    action = action[None, :, None, :]
+    pair_at = np.where((state >= 0) & (action >= 0), 4 * state + action, -1)
+    offsets = np.array([OFFSETS[name] for name in layout.directions])
+    return Canvas(
+        pair_at.reshape(rows * len(y_cuts), -1),
+        np.r_[np.add.outer(np.arange(columns), x_cuts).ravel(), columns] / columns,
+        np.r_[np.add.outer(np.arange(rows), y_cuts).ravel(), rows] / columns,
+        (layout.cells[:, None, ::-1] + 0.5 + offsets).reshape(-1, 2) / columns,
+        "Each cell has four parts, one for each direction.",
+    )
+
+
+def _matrix(mdp: MDP) -> Canvas:
+    S, A = mdp.shape
+    pair_at = np.arange(S * A).reshape(S, A)
+    pair_at, names = (
+        (pair_at, ("states", "actions")) if S <= A else (pair_at.T, ("actions", "states"))
+    )
+    rows, columns = pair_at.shape
+    height = max(rows / columns, 0.4)
+    centres = np.empty((S * A, 2))
+    centres[pair_at] = (np.stack(np.indices(pair_at.shape)[::-1], axis=-1) + 0.5) / (
+        columns,
+        rows / height,
+    )
+    edges = np.linspace(0, 1, columns + 1), np.linspace(0, height, rows + 1)
+    return Canvas(pair_at, *edges, centres, "Rows are {}, and columns are {}.".format(*names))
+
+
+def state_positions(mdp: MDP, layout: Layout | None) -> Floats:
+    """(S, 2) centres about a unit apart: a grid's cells, a ring for a small MDP, or else rows."""
+    S = len(mdp.states)
+    if layout:
+        return layout.cells[:, ::-1] + 0.5
+    if S <= GRAPH_UP_TO:
+        angle, radius = np.pi + 2 * np.pi * np.arange(S) / S, max(1.1, S / 3.4) * (S > 1)
+        return radius * np.c_[np.cos(angle), np.sin(angle)]
+    return np.c_[np.divmod(np.arange(S), int(np.ceil(np.sqrt(S))))[::-1]] + 0.5
+
+
+def wall_path(layout: Layout, origins: list[tuple[float, float, float]]) -> str:
+    """An SVG path of the walls, once for each (x, y, size of a cell)."""
+    walls = np.argwhere(layout.letters == WALL).tolist()
+    return "".join(
+        f"M{x + c * size:.4f},{y + r * size:.4f}H{x + (c + 1) * size:.4f}"
+        f"V{y + (r + 1) * size:.4f}H{x + c * size:.4f}Z"
+        for x, y, size in origins
+        for r, c in walls
+    )
+
+
+def landmarks(layout: Layout) -> tuple[Floats, list[str]]:
+    """The centres and letters of starts, goals and pits, unless there are too many to read."""
+    marked = np.isin(layout.letters, [START, GOAL, PIT]) & (layout.letters.shape[1] <= 30)
+    return np.argwhere(marked)[:, ::-1] + 0.5, layout.letters[marked].tolist()

@@ -1,0 +1,80 @@
+"""The maps of a team and of a run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fedq_core.experiments.running import Run
+from fedq_core.experiments.scene import Scene
+from fedq_core.figures import style
+from fedq_core.figures.maps import Panel, Scale, pair_maps
+
+SHARE = Scale("share of steps", log=True, zero="never")
+SETS_MU_AVG, SETS_C_HET = "sets μ<sub>avg</sub>", "sets C<sub>het</sub>"
+MOST_SMALL_MAPS = 20
+MOST_PAIRS_DRAWN = 30_000
+
+
+def maps_at_once(scene: Scene) -> int:
+    return int(np.clip(MOST_PAIRS_DRAWN // scene.coverage.live.size - 1, 1, MOST_SMALL_MAPS))
+
+
+def agents_to_draw(scene: Scene) -> list[int]:
+    """As many of the first agents as stay readable, always with the one that sets C_het."""
+    first = list(range(min(len(scene.team), maps_at_once(scene))))
+    setter = scene.coverage.most_lopsided[0]
+    return first if setter in first else [*first[:-1], setter]
+
+
+def coverage_maps(
+    scene: Scene, agents: Sequence[int] | None = None, height: int = 380
+) -> go.Figure:
+    """The agents' average μ, and the μ of each of `agents`, counted among those that are on."""
+    cover, (setter, pair) = scene.coverage, scene.coverage.most_lopsided
+    alone = len(scene.team) == 1
+    together = Panel("The agent" if alone else "All agents together", cover.mu_mean)
+    together.marks["rarest pair" if alone else SETS_MU_AVG] = cover.rarest_pair
+    drawn = [] if alone else agents_to_draw(scene) if agents is None else agents
+    prefix = "agent " if len(drawn) <= 12 and scene.team.ids[-1] < 100 else ""
+    small = [
+        Panel(
+            f"{prefix}{scene.team.ids[k]}", cover.mu[k], {SETS_C_HET: pair} if k == setter else {}
+        )
+        for k in drawn
+    ]
+    return scene_maps(scene, SHARE, [together], small, height)
+
+
+def agent_maps(scene: Scene, agent: int) -> go.Figure:
+    cover = scene.coverage
+    own = Panel(f"Agent {scene.team.ids[agent]}", cover.mu[agent])
+    return scene_maps(scene, SHARE, [own, Panel("All agents together", cover.mu_mean)], height=320)
+
+
+def imbalance_map(scene: Scene) -> go.Figure:
+    cover = scene.coverage
+    title = "Busiest agent's share ÷ average share"
+    panel = Panel(title, np.nan_to_num(cover.imbalance), {SETS_C_HET: cover.most_lopsided[1]})
+    scale = Scale("ratio", zero="never", limits=(1, max(2, len(scene.team))))
+    return scene_maps(scene, scale, [panel])
+
+
+def error_maps(run: Run) -> go.Figure:
+    """|Q − Q*| of each method's final table, averaged over the runs."""
+    truth = run.scene.team.optimum.q
+    panels = [
+        Panel(style.method_label(name), np.abs(result.q - truth).mean(axis=0))
+        for name, result in run.results.items()
+    ]
+    return scene_maps(run.scene, Scale("error", log=True, zero="none"), panels)
+
+
+def scene_maps(
+    scene: Scene,
+    scale: Scale,
+    large: Sequence[Panel],
+    small: Sequence[Panel] = (),
+    height: int = 380,
+) -> go.Figure:
+    return pair_maps(scene.team.mdp, scene.layout, scene.team.live, scale, large, small, height)

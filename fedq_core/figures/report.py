@@ -1,0 +1,73 @@
+"""A study as one HTML file that opens offline."""
+
+import html
+from typing import TYPE_CHECKING
+
+import plotly.graph_objects as go
+
+from fedq_core.experiments import readings
+from fedq_core.experiments.folder import PER_RUN_COLUMNS, versions
+from fedq_core.experiments.running import Run
+from fedq_core.experiments.speedup import sweep_remarks
+from fedq_core.experiments.study import Study
+from fedq_core.figures.coverage import coverage_maps
+from fedq_core.figures.curves import error_curves
+from fedq_core.figures.style import CHART_CONFIG
+from fedq_core.figures.sweeps import sweep_chart, sweep_heatmap
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse; font-size: 13px; white-space: nowrap }
+td, th { border: 0; border-bottom: 1px solid #ddd; padding: .2rem .6rem; text-align: right }
+pre { background: #f4f5f7; padding: 1rem; white-space: pre-wrap; overflow-wrap: anywhere }
+.wide { overflow-x: auto }
+"""
+LONGEST_LISTING = 5000
+
+
+def study_figures(study: Study, results: "pd.DataFrame", quantity: str) -> list[go.Figure]:
+    """A chart for one swept setting, a heatmap of each method for two, and none for more."""
+    if len(study.vary) == 1:
+        (name,) = study.vary
+        return [sweep_chart(results, "c_het" if name == "heterogeneity" else name, quantity)]
+    if len(study.vary) == 2:
+        x, y = study.vary
+        return [sweep_heatmap(results, x, y, name, quantity) for name in results["method"].unique()]
+    return []
+
+
+def report(study: Study, results: "pd.DataFrame", run: Run | None = None) -> str:
+    """With `run`, the report of a single run; otherwise that of a sweep."""
+    if run:
+        figures = [error_curves(run), coverage_maps(run.scene, height=480)]
+        remarks = [*readings.what_happened(run), *readings.scene_caveats(run.scene)]
+    else:
+        first = "mse" if list(study.vary) == ["agents"] else "error"
+        figures = [f for q in (first, "steps_to_target") for f in study_figures(study, results, q)]
+        remarks = sweep_remarks(study, results)
+    charts = [
+        figure.update_layout(template="plotly_white").to_html(
+            full_html=False, include_plotlyjs=i == 0, config=CHART_CONFIG
+        )
+        for i, figure in enumerate(figures)
+    ]
+    table = results.drop(columns=PER_RUN_COLUMNS, errors="ignore")
+    listing = study.experiment.to_json()
+    if len(listing) > LONGEST_LISTING:
+        listing = listing[:LONGEST_LISTING] + "… (the whole is in experiment.json)"
+    title = html.escape(f"fedq: {study.experiment.environment.title}")
+    used = ", ".join(f"{name} {version}" for name, version in versions().items())
+    return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>{title}</title><style>{STYLE}</style>
+<h1>{title}</h1>
+{"".join(f"<p>{html.escape(remark)}</p>" for remark in remarks)}
+{"".join(charts)}
+<h2>Results</h2><p>Intervals are 95%. A cost of inf means that the target was not reached.</p>
+<div class="wide">{table.to_html(index=False, float_format="{:.4g}".format, border=0)}</div>
+<h2>Experiment</h2><pre>{html.escape(listing)}</pre>
+<p>{html.escape(used)}</p></html>
+"""

@@ -1,0 +1,105 @@
+"""One colour and one dash for each method, and the frame that all charts share."""
+
+import html
+import zlib
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fedq_core.learning.methods import METHODS
+
+Trace = dict[str, Any]
+
+# After Okabe and Ito's palette for colour-blind readers.
+LOOKS = {
+    "eqavg": ("#E0690C", "dash"),
+    "imavg": ("#1C86D1", "solid"),
+    "alone": ("#858B96", "dot"),
+    "pooled": ("#00A57A", "dashdot"),
+    "fedsynq": ("#CC6BA6", "longdash"),
+    "countavg": ("#B8A000", "longdashdot"),
+}
+OWN_LOOKS = (("#8A63E8", "solid"), ("#00A3B4", "dash"), ("#A5683C", "dashdot"), ("#D43D51", "dot"))
+NEUTRAL = "#858B96"
+FAINT = "rgba(133,139,150,0.2)"
+MARK = "#FF3B6B"
+VIRIDIS = ("#46327E", "#365C8D", "#277F8E", "#1FA187", "#4AC16D", "#A0DA39", "#FDE725")
+
+CHART_CONFIG = {
+    "displaylogo": False,
+    "modeBarButtons": [["toImage", "resetScale2d"]],
+    "toImageButtonOptions": {"format": "svg", "filename": "fedq"},
+}
+
+
+def look(method: str) -> tuple[str, str]:
+    return LOOKS.get(method) or OWN_LOOKS[zlib.crc32(method.encode()) % len(OWN_LOOKS)]
+
+
+def method_label(method: str) -> str:
+    return METHODS[method].label if method in METHODS else inert(method)
+
+
+def inert(text: str) -> str:
+    """Users' text, which Plotly would otherwise read as markup."""
+    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def colour_scale(begin: float = 0) -> list[tuple[float, str]]:
+    return list(zip(np.linspace(begin, 1, len(VIRIDIS)).tolist(), VIRIDIS, strict=True))
+
+
+def axis(title: str, log: bool = False, **more: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "font": {"size": 14}, "standoff": 8},
+        "type": "log" if log else "linear",
+        "tickfont": {"size": 13},
+        "automargin": True,
+        "zeroline": False,
+        "minorloglabels": "complete",
+        **more,
+    }
+
+
+def framed(traces: list[Trace], height: int, **layout: Any) -> go.Figure:
+    common = {
+        "height": height,
+        "margin": {"l": 4, "r": 8, "t": 8, "b": 4},
+        "font": {"size": 14},
+        "hoverlabel": {"font": {"size": 13}, "namelength": -1},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
+    }
+    # Validating costs more than drawing; the tests validate every kind of figure instead.
+    return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
+
+
+def picture_axes(x_range: tuple[float, float], y_range: tuple[float, float]) -> dict[str, Any]:
+    """Bare axes of equal scale, with y pointing down."""
+    bare = {"visible": False, "constrain": "domain", "fixedrange": True}
+    return {
+        "xaxis": bare | {"range": x_range},
+        "yaxis": bare | {"range": y_range[::-1], "scaleanchor": "x"},
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hovermode": "closest",
+    }
+
+
+def labels(x: Any, y: Any, text: Any, position: Any = "middle center", **font: Any) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": x,
+        "y": y,
+        "text": text,
+        "textposition": position,
+        "textfont": {"size": 12, **font},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }

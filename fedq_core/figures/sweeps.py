@@ -1,0 +1,206 @@
+"""Charts of a sweep's results, and of the paper's figures."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fedq_core.checks import InputError, one_of
+from fedq_core.experiments import paper
+from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.readings import figure
+from fedq_core.experiments.worlds import Garnet, Grid
+from fedq_core.figures import style
+from fedq_core.figures.curves import band
+from fedq_core.figures.style import Trace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+QUANTITIES = {
+    "error": "Final error",
+    "mse": "Mean squared final error",
+    "steps_to_target": "Steps to the target",
+    "uploads_to_target": "Numbers uploaded to reach the target",
+    "difference": "Paired difference in final error",
+}
+TITLES = {
+    name: setting.title
+    for model in (Garnet, Grid, Experiment)
+    for name, setting in model.own_settings().items()
+} | {
+    "c_het": "C<sub>het</sub>, how unevenly the agents share pairs",
+    "uploads": "Numbers uploaded in the whole run",
+}
+
+
+def sweep_chart(
+    results: "pd.DataFrame", x: str, quantity: str = "error", height: int = 420
+) -> go.Figure:
+    """A line for each method, with 95% intervals. Points that miss the target sit above the chart."""
+    one_of("quantity", quantity, QUANTITIES)
+    one_of("x", x, results.columns)
+    results = results[np.isfinite(results[x].astype(float))]
+    finite = results[quantity][np.isfinite(results[quantity])]
+    log_y = quantity != "difference" and len(finite) > 0 and bool(finite.min() > 0)
+    traces, missed = [], []
+    for method, rows in results.groupby("method", sort=False):
+        rows = rows.sort_values(x)
+        along, y = rows[x].to_numpy(float), rows[quantity].to_numpy(float)
+        low, high = (rows[f"{quantity}_{end}"].to_numpy(float) for end in ("low", "high"))
+        notes = [_hover(row, quantity) for row in rows.to_dict("records")]
+        line = _line(method, along, np.where(np.isfinite(y), y, np.nan), notes)
+        with np.errstate(invalid="ignore"):
+            above, below = high - y, y - (np.maximum(low, y / 10) if log_y else low)
+        bars = {
+            "array": _or_zero(above),
+            "arrayminus": _or_zero(below),
+            "thickness": 1.5,
+            "width": 4,
+        }
+        traces.append(line | {"error_y": bars})
+        if np.isinf(y).any():
+            notes = [note for note, value in zip(notes, y, strict=True) if np.isinf(value)]
+            mark = _line(method, along[np.isinf(y)], np.full(len(notes), len(missed)), notes)
+            mark["marker"]["symbol"] = "x"
+            missed.append(mark | {"mode": "markers", "yaxis": "y2", "showlegend": False})
+    if x == "agents" and quantity in ("mse", "steps_to_target") and log_y:
+        traces.append(_ideal(results[np.isfinite(results[quantity])], quantity))
+
+    values = np.unique(results[x].to_numpy(float))
+    log_x = x != "c_het" and values[0] > 0 and (x == "agents" or values[-1] >= 20 * values[0])
+    x_axis = style.axis(TITLES.get(x, x), bool(log_x))
+    if x == "c_het":
+        x_axis |= _ticks_with_mu_avg(results)
+    elif len(values) <= 10:
+        x_axis |= {"tickvals": values.tolist(), "ticktext": [figure(value) for value in values]}
+    y_axis = style.axis(QUANTITIES[quantity], log_y, zeroline=quantity == "difference")
+    strip = {"tickvals": [(len(missed) - 1) / 2], "ticktext": ["not reached"], "showgrid": False}
+    return style.framed(
+        traces + missed,
+        height,
+        xaxis=x_axis,
+        yaxis=y_axis | {"domain": (0, 0.84 if missed else 1), "showticklabels": len(finite) > 0},
+        yaxis2=style.axis(
+            "", domain=(0.87, 1), range=(-1, len(missed)), visible=bool(missed), **strip
+        ),
+        showlegend=True,
+    )
+
+
+def sweep_heatmap(
+    results: "pd.DataFrame", x: str, y: str, method: str, quantity: str = "error", height: int = 380
+) -> go.Figure:
+    """One method over two settings. The colour scale is that of all the methods in `results`."""
+    one_of("quantity", quantity, QUANTITIES)
+    rows = results[results["method"] == one_of("method", method, set(results["method"]))]
+    if rows.duplicated([x, y]).any():
+        raise InputError(f"A heatmap needs one point for each {x} and {y}, but there are several.")
+    table = rows.pivot(index=y, columns=x, values=quantity)
+    values, finite = table.to_numpy(float), results[quantity][np.isfinite(results[quantity])]
+    log = len(finite) > 0 and finite.min() > 0
+    scaled = np.log10 if log else np.asarray
+    texts = [["not<br>reached" if np.isinf(v) else figure(v) for v in row] for row in values]
+    trace = {
+        "type": "heatmap",
+        "z": scaled(np.where(np.isfinite(values), values, np.nan)),
+        "text": texts,
+        "texttemplate": "%{text}" if values.size <= 100 else "",
+        "hovertemplate": "%{text}<extra></extra>",
+        "colorscale": style.colour_scale(),
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    if len(finite):
+        trace |= {"zmin": float(scaled(finite.min())), "zmax": float(scaled(finite.max()))}
+
+    def axis(name: str, ticks: Sequence[float]) -> Trace:
+        texts = [figure(tick) for tick in ticks]
+        return style.axis(
+            TITLES.get(name, name), tickvals=list(range(len(ticks))), ticktext=texts, showgrid=False
+        )
+
+    title = {
+        "text": f"{style.method_label(method)}: {QUANTITIES[quantity].lower()}",
+        "font": {"size": 15},
+    }
+    axes = {"xaxis": axis(x, table.columns), "yaxis": axis(y, table.index)}
+    return style.framed(
+        [trace], height, **axes, title=title, margin={"l": 4, "r": 8, "t": 36, "b": 4}
+    )
+
+
+def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 340) -> go.Figure:
+    traces = []
+    for method, each in series.items():
+        transform = paper.inverse_square if number == 4 else np.asarray
+        mean, low, high = map(transform, each.computed)
+        colour, label = style.look(method)[0], style.method_label(method)
+        ours = _line(method, each.x, mean, [""] * len(mean)) | {"mode": "lines"}
+        theirs = _line(method, each.x, transform(each.published), [""] * len(mean))
+        theirs["marker"] |= {"symbol": "circle-open", "line": {"width": 2}}
+        theirs |= {"mode": "markers", "name": f"{label}, published"}
+        traces += [band(each.x, low, high, colour, label), ours, theirs]
+    y_title = "1 / error²" if number == 4 else "Normalised error"
+    axes = {
+        "xaxis": style.axis(TITLES[paper.SWEPT[number]]),
+        "yaxis": style.axis(y_title, rangemode="tozero"),
+    }
+    return style.framed(traces, height, **axes)
+
+
+def _line(method: str, x: np.ndarray, y: np.ndarray, notes: list[str]) -> Trace:
+    colour, dash = style.look(method)
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": style.method_label(method),
+        "legendgroup": style.method_label(method),
+        "x": x,
+        "y": y.astype(np.float64),
+        "text": notes,
+        "line": {"color": colour, "dash": dash, "width": 2.5},
+        "marker": {"color": colour, "size": 9},
+        "hovertemplate": "%{text}" if any(notes) else "%{x}: %{y:.4g}",
+    }
+
+
+def _hover(row: Mapping[str, float], quantity: str) -> str:
+    value, low, high = (figure(row[quantity + end], 4) for end in ("", "_low", "_high"))
+    text = "not reached" if np.isinf(row[quantity]) else f"{value} ({low} to {high})"
+    if quantity.endswith("target"):
+        text += f"<br>{row['runs_reached']} single runs reach it"
+    return (
+        f"{text}<br>η {figure(row['eta_used'])}, μ<sub>avg</sub> {figure(row['mu_avg'])}, "
+        f"C<sub>het</sub> {figure(row['c_het'])}"
+    )
+
+
+def _or_zero(lengths: np.ndarray) -> np.ndarray:
+    return np.where(np.isfinite(lengths), lengths, 0)
+
+
+def _ideal(rows: "pd.DataFrame", quantity: str) -> Trace:
+    agents = np.unique(rows["agents"].to_numpy(float))
+    first = rows[rows["agents"] == agents[0]][quantity].min()
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "ideal slope −1",
+        "x": agents,
+        "y": first * agents[0] / agents,
+        "line": {"color": style.NEUTRAL, "width": 1},
+        "hoverinfo": "skip",
+    }
+
+
+def _ticks_with_mu_avg(results: "pd.DataFrame") -> Trace:
+    """A tick at each point that has room, with μ_avg under its C_het."""
+    points = results.drop_duplicates("c_het").sort_values("c_het")
+    room, ticks = np.ptp(points["c_het"]) / 9, dict[float, str]()
+    for c_het, mu_avg in zip(points["c_het"], points["mu_avg"], strict=True):
+        if not ticks or c_het - max(ticks) > room:
+            ticks[c_het] = f"{figure(c_het)}<br>μ<sub>avg</sub> {figure(mu_avg, 2)}"
+    return {"tickvals": list(ticks), "ticktext": list(ticks.values()), "tickangle": 0}

@@ -1,0 +1,116 @@
+"""The frame of every page: links, history, sharing, refusals and the address bar."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from fedq_core.checks import InputError
+from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.sharing import to_python, to_token
+from fedq_core.learning import compiler
+from fedq_core.ui import components, server, state, text, widgets
+from fedq_core.ui.sidebar import sidebar
+from fedq_core.ui.work import Waiting
+
+PAGES = {
+    "Explore": "app.py",
+    "Environment": "pages/Environment.py",
+    "Agents": "pages/Agents.py",
+    "Inside a round": "pages/Inside_a_round.py",
+    "Sweeps": "pages/Sweeps.py",
+    "Lessons": "pages/Lessons.py",
+    "Paper": "pages/Paper.py",
+}
+LONGEST_SHOWN_SCRIPT = 20_000
+
+
+@contextmanager
+def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
+    st.set_page_config(
+        f"{title} · fedq", page_icon=str(components.ASSETS / "icon.svg"), layout="wide"
+    )
+    server.prepare()
+    own = state.session()
+    own.in_link = {}
+    st.html(f"<style>{components.asset('page.css')}</style>")
+    own.scratch["progress"] = st.container(key="progress").empty()
+    token = to_token(own.experiment) or state.TOO_LARGE
+    link = {} if own.experiment == Experiment() else {state.LINK: token}
+    _top_row(link, token, with_tools=with_sidebar and not own.bad_link)
+
+    if own.bad_link:
+        text.refuse(own.bad_link)
+        widgets.button("Start from the default experiment", lambda: state.adopt(Experiment()))
+        _open_file()
+        st.stop()
+    with st.container(key="notices"):
+        if own.refusal:
+            text.refuse(own.refusal)
+        if not compiler.has_numba():
+            text.say(compiler.NO_NUMBA, kind="note")
+    if with_sidebar:
+        sidebar(own.experiment)
+    try:
+        yield own.experiment
+    except InputError as error:
+        text.refuse(error)
+    except Waiting:
+        pass
+    own.refusal = None
+    components.mount("address", key="address", data={"page": title, "query": own.in_link | link})
+
+
+def go_to(title: str, experiment: Experiment | None = None) -> None:
+    if experiment:
+        state.adopt(experiment)
+    st.switch_page(PAGES[title])
+
+
+def _top_row(link: dict[str, str], token: str, with_tools: bool) -> None:
+    own = state.session()
+    with st.container(key="top", horizontal=True, gap="xsmall", vertical_alignment="center"):
+        for title, path in PAGES.items():
+            st.page_link(path, label=title, query_params=link)
+        if not with_tools:
+            return
+        st.space("stretch")
+        widgets.button(
+            "Undo", state.undo, type="tertiary", icon=":material/undo:", disabled=not own.past
+        )
+        widgets.button(
+            "Redo", state.redo, type="tertiary", icon=":material/redo:", disabled=not own.future
+        )
+        share = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
+        if share.open:
+            with share:
+                _share(own.experiment, token)
+
+
+def _share(experiment: Experiment, token: str) -> None:
+    link, file, script = st.tabs(["Link", "Save or open", "Copy as Python"], width=460)
+    with link:
+        if token == state.TOO_LARGE:
+            st.info("This experiment is too large for a link, and a reload would lose it. Save it.")
+            widgets.download("Save as JSON", experiment.to_json, "experiment.json", key="instead")
+        else:
+            st.caption("This link holds the whole experiment. It works on any fedq server.")
+            st.code(f"{st.context.url or ''}?{urlencode({state.LINK: token})}", language=None)
+    with file:
+        widgets.download("Save as JSON", experiment.to_json, "experiment.json")
+        _open_file()
+    with script:
+        if token != state.TOO_LARGE and len(source := to_python(experiment)) < LONGEST_SHOWN_SCRIPT:
+            st.code(source, height=280)
+        widgets.download("Save the script", lambda: to_python(experiment), "experiment.py")
+
+
+def _open_file() -> None:
+    def load() -> None:
+        if upload := st.session_state.get("experiment file"):
+            state.adopt(Experiment.from_json(upload.getvalue()))
+
+    st.file_uploader(
+        "Open an experiment", type="json", key="experiment file", on_change=state.guarded(load)
+    )

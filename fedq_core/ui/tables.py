@@ -1,0 +1,39 @@
+"""Tables of results, under headings that a reader knows."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from fedq_core.experiments.readings import figure
+from fedq_core.figures.sweeps import TITLES
+from fedq_core.learning.methods import METHODS
+
+
+def results(frame: pd.DataFrame, varied: Sequence[str] = ()) -> None:
+    first = METHODS[frame["method"].iloc[0]].label
+
+    def with_interval(column: str) -> list[str]:
+        rows = zip(frame[column], frame[f"{column}_low"], frame[f"{column}_high"], strict=True)
+        return [
+            "not reached"
+            if math.isinf(value)
+            else figure(value)
+            + ("" if math.isnan(low) or low == high else f"  ({figure(low)} to {figure(high)})")
+            for value, low, high in rows
+        ]
+
+    columns = {TITLES[name]: frame[name] for name in varied} | {
+        "Method": [METHODS[name].label for name in frame["method"]],
+        "η": frame["eta_used"],
+        "Final error (95%)": with_interval("error"),
+        f"Paired difference from {first}": with_interval("difference"),
+        "Steps to target": with_interval("steps_to_target"),
+        "Runs that reach it": [
+            f"{n} of {len(e)}"
+            for n, e in zip(frame["runs_reached"], frame["final_errors"], strict=True)
+        ],
+        "At the end": frame["trend"],
+    }
+    st.dataframe(pd.DataFrame(columns), hide_index=True)
