@@ -22,9 +22,7 @@ with shell.page("Explore") as experiment:
     explore.charts(run, pinned, view)
     text.say(*readings.what_happened(run), kind="verdict")
     text.say(
-        *readings.scene_caveats(run.scene),
-        *explore.view_notes(run, pinned, view),
-        *readings.run_caveats(run),
-        kind="note",
+        *readings.scene_caveats(run.scene), *explore.view_notes(run, pinned, view), kind="note"
     )
     explore.details(run, view)
+    text.say(*readings.run_caveats(run), kind="note")

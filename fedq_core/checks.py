@@ -55,9 +55,12 @@ def whole_number(field: str, value: Any, minimum: int, maximum: int = 2**53) -> 
 
 def _real(value: Any) -> float:
     """The value as a float, or NaN, which fails every comparison, if it is not a number."""
-    if isinstance(value, bool) or not isinstance(value, Real) or abs(value) > 1e308:
+    if isinstance(value, bool) or not isinstance(value, Real):
         return math.nan
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf
 
 
 def discount(value: Any) -> float:

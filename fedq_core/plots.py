@@ -2,19 +2,54 @@
 
 from typing import TYPE_CHECKING
 
-from fedq_core.figures import coverage
-from fedq_core.figures.coverage import error_maps
-from fedq_core.figures.curves import error_curves
-from fedq_core.figures.sweeps import sweep_chart, sweep_heatmap
+from fedq_core.figures import coverage, curves, sweeps
+from fedq_core.figures.style import validated
 
 if TYPE_CHECKING:
-    import plotly.graph_objects as go
+    from pandas import DataFrame
+    from plotly.graph_objects import Figure
 
     from fedq_core.experiments.running import Run
 
 __all__ = ["coverage_maps", "error_curves", "error_maps", "sweep_chart", "sweep_heatmap"]
 
 
-def coverage_maps(run: "Run") -> "go.Figure":
+def error_curves(
+    run: "Run",
+    measure: str = "error",
+    axis: str = "steps",
+    *,
+    log_y: bool = True,
+    log_x: bool = False,
+) -> "Figure":
+    """Each method's mean with a 95% band.
+
+    measure  "error", "normalised_error", "rms_error" or "policy_loss"
+    axis     "steps", "samples", "rounds" or "uploads"
+    """
+    return validated(curves.error_curves(run, measure, axis, log_y=log_y, log_x=log_x))
+
+
+def coverage_maps(run: "Run") -> "Figure":
     """The agents' average μ beside their own, for as many agents as stay readable."""
-    return coverage.coverage_maps(run.scene)
+    return validated(coverage.coverage_maps(run.scene))
+
+
+def error_maps(run: "Run") -> "Figure":
+    """|Q − Q*| of each method's final table, averaged over the runs."""
+    return validated(coverage.error_maps(run))
+
+
+def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figure":
+    """A line for each method against a column of a sweep's results, such as "tau" or "c_het".
+
+    quantity  "error", "mse", "steps_to_target", "uploads_to_target" or "difference"
+    """
+    return validated(sweeps.sweep_chart(results, x, quantity))
+
+
+def sweep_heatmap(
+    results: "DataFrame", x: str, y: str, method: str, quantity: str = "error"
+) -> "Figure":
+    """One method over the two settings of a sweep."""
+    return validated(sweeps.sweep_heatmap(results, x, y, method, quantity))

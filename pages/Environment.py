@@ -1,0 +1,30 @@
+"""Environment: paint a grid, edit a table of outcomes, or open a file."""
+
+import streamlit as st
+
+from fedq_core.ui import environment, shell, uploads, widgets, work
+
+EDITORS = {"paint": "Paint", "table": "Table", "file": "Open a file"}
+
+with shell.page("Environment") as experiment:
+    stage = work.stage(experiment)
+    left, right = st.columns([1.4, 1], gap="medium")
+    with left:
+        default = "paint" if experiment.environment.kind == "grid" else "table"
+        editor = widgets.view_choice(
+            st.segmented_control,
+            "Editor",
+            "editor",
+            EDITORS,
+            default,
+            required=True,
+            label_visibility="collapsed",
+        )
+        if editor == "paint":
+            environment.paint(experiment, stage)
+        elif editor == "table":
+            environment.table(experiment, stage)
+        else:
+            uploads.open_mdp()
+    with right:
+        environment.preview(experiment, stage)

@@ -1,0 +1,39 @@
+"""Lessons: a question, a prediction, a control or two, and what the numbers say."""
+
+from functools import partial
+
+import streamlit as st
+
+from fedq_core.checks import one_of
+from fedq_core.experiments.lessons import lesson_files, load_lesson
+from fedq_core.ui import lessons, shell, state, text, widgets, work
+
+with shell.page("Lessons", with_sidebar=False):
+    files = lesson_files()
+    names = list(files)
+    name = lessons.choose(files)
+    lesson = load_lesson(files[one_of("The lesson", name, files)])
+
+    story, stage = st.columns([1, 1.9], gap="large")
+    with story:
+        st.markdown(f"## {lesson.title}")
+        st.markdown(text.typeset(lesson.introduction))
+        guess = lessons.predict(name, lesson)
+    with stage:
+        chosen = lessons.controls(name, lesson)
+        work.admit(lesson.cost(chosen), f"lesson {name} {chosen}")
+        with work.progress("Simulating…") as report:
+            outcome = lesson.outcome(chosen, progress=report)
+        lessons.picture(lesson, outcome)
+        st.markdown(text.typeset(" ".join(lesson.explain(outcome.facts))))
+        lessons.takeaway(name, lesson, chosen)
+        with st.container(horizontal=True):
+            if st.button("Open in Explore"):
+                shell.go_to("Explore", outcome.run.experiment)
+            for following in names[names.index(name) + 1 :][:1]:
+                widgets.button("Next lesson", partial(state.set_view, "lesson", following))
+    with story:
+        lessons.judge(lesson, guess, chosen, outcome)
+
+    with st.expander("Glossary"):
+        st.markdown(text.typeset(lessons.GLOSSARY.read_text(encoding="utf-8")))

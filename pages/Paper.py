@@ -1,0 +1,20 @@
+"""Paper: its figures computed live, and its theorems with this experiment's numbers."""
+
+import streamlit as st
+
+from fedq_core.ui import paper, shell, text, widgets
+
+PARTS = {"figures": "The paper's figures", "theory": "The theory for your experiment"}
+
+with shell.page("Paper") as experiment:
+    text.say(
+        "Woo, Joshi and Chi, “The Blessing of Heterogeneity in Federated Q-Learning: "
+        "Linear Speedup and Beyond”, JMLR 26(26), 2025."
+    )
+    part = widgets.view_choice(
+        st.segmented_control, "Part", "part", PARTS, required=True, label_visibility="collapsed"
+    )
+    if part == "figures":
+        paper.figures()
+    else:
+        paper.orders(experiment)

@@ -56,7 +56,7 @@ def from_gymnasium_package(name: str, gamma: float) -> tuple[MDP, Layout | None]
     import gymnasium
 
     one_of("name", name, GYMNASIUM)
-    newest = max(key for key, spec in gymnasium.registry.items() if spec.name == name)
+    newest = max(key for key in gymnasium.registry if key.startswith(f"{name}-v"))
     env = gymnasium.make(newest)
     mdp = MDP.from_gymnasium(env, gamma)
     if name == "Taxi":

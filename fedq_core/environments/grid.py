@@ -97,13 +97,9 @@ def grid_world(
     wind: Sequence[float] = (0, 0, 0, 0),
 ) -> MDP:
     """With chance `slip` a move goes sideways, and with chance wind[d] in direction d instead."""
-    if not 0 <= slip <= 1:
-        raise InputError(f"slip must lie between 0 and 1, but is {shown(slip)}.")
     layout = Layout(parse_map(rows))
     letter = layout.letters[tuple(layout.cells.T)]
     acting = np.flatnonzero(~(np.isin(letter, [GOAL, PIT]) & episodic))
-    if not len(acting):
-        raise InputError("A map must have a cell in which to act, but this one has none.")
 
     pays = step_reward + goal_reward * (letter == GOAL) + pit_reward * (letter == PIT)
     for cell, reward in (cell_rewards or {}).items():

@@ -15,8 +15,8 @@ from fedq_core.checks import InputError
 from fedq_core.experiments import cache
 from fedq_core.experiments.experiment import ETAS, Experiment
 from fedq_core.experiments.limits import limits
-from fedq_core.experiments.running import TUNING_SEED, learners_of, loss_key, result_key
-from fedq_core.experiments.scene import scene_key
+from fedq_core.experiments.running import COMPARED, TUNING_SEED, learners_of, loss_key, result_key
+from fedq_core.experiments.scene import Scene, scene_key
 from fedq_core.experiments.schema import digest
 from fedq_core.learning.driver import choose_engine
 from fedq_core.learning.methods import Learner
@@ -72,9 +72,33 @@ def check_size(experiment: Experiment) -> None:
     ):
         if count > limit:
             raise InputError(
-                f"This server admits {limit:,.0f} {what}, but this has {count:,}: reduce the {what}."
+                f"This server admits {limit:,.0f} {what}, but this has {count:,}: use fewer."
             )
     Cost(0, _scene_megabytes(experiment)).admitted()
+
+
+def stage_cost(experiment: Experiment) -> Cost:
+    """Of the environment by itself: building it, Q*, and looking for traps."""
+    check_size(experiment)
+    return Cost(6 * _solve_seconds(experiment), 0)
+
+
+def mixing_cost(scene: Scene) -> Cost:
+    """A dozen matrix products for each agent, up to the cap on the work for large chains."""
+    S, A = scene.team.mdp.shape
+    return Cost(
+        len(scene.team) * min(2e-3 + S**3 * (1 + A) * NANO / 2, 8),
+        S * S * 2e-4 if S <= 1024 else 100,
+    )
+
+
+def replay_cost(experiment: Experiment, first: int, count: int) -> Cost:
+    e, (S, A, _) = experiment, experiment.environment.size
+    lead_in = e.replace(steps=min(e.steps, first * e.tau), runs=1, methods=COMPARED)
+    cost = _simulation_cost(lead_in, list(learners_of(lead_in).values()))
+    steps = count * min(e.tau, e.steps)
+    traces = e.agents * (64 * count * S * A + 80 * steps) / 1e6
+    return Cost(cost.seconds + steps * (1e-4 + e.agents * 300 * NANO), cost.megabytes + traces)
 
 
 def scene_cost(experiment: Experiment) -> Cost:

@@ -87,7 +87,7 @@ class OutcomeDraft(Draft):
         return _in_order(self.base.actions, [row[1] for row in self.filled.values()])
 
     @cached_property
-    def faults(self) -> dict[int, str]:  # type: ignore[override]
+    def faults(self) -> dict[int, str]:
         faults = {}
         for i, row in self.filled.items():
             if not all(row[:3]):
@@ -180,7 +180,7 @@ class PolicyDraft(Draft):
         return np.array([[number(cell or "0") for cell in row[1:]] for row in self.rows])
 
     @cached_property
-    def faults(self) -> dict[int, str]:  # type: ignore[override]
+    def faults(self) -> dict[int, str]:
         table, offered = self._table, self.mdp.available[~self.mdp.terminal]
         count, width = table.shape
         total, fine = sums_to_one(np.arange(count).repeat(width), table.ravel(), count)

@@ -106,7 +106,8 @@ class Lesson(Description):
         one_of("prediction.answer", self.prediction.answer, self.prediction.choices)
         if len(self.prediction.at) != len(self.controls):
             raise InputError(
-                f"prediction.at must name one option of each control, but is {shown(self.prediction.at)}."
+                "prediction.at must name one option of each control, "
+                f"but is {shown(self.prediction.at)}."
             )
         for control, option in zip(self.controls, self.prediction.at, strict=True):
             one_of("prediction.at", option, control.options)
@@ -159,7 +160,7 @@ class Lesson(Description):
 
 
 def holds(conditions: Sequence[str], facts: Facts) -> bool:
-    """Whether all conditions such as 'imavg.error < 0.5 * eqavg.error' hold. Nothing is evaluated as code."""
+    """Whether all conditions, such as 'imavg.error < 0.5 * eqavg.error', hold."""
     verdicts = []
     for condition in conditions:
         if not (match := CONDITION.fullmatch(condition)):

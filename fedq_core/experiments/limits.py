@@ -1,4 +1,4 @@
-"""The dashboard's limits. A host changes one with an environment variable such as FEDQ_MAX_STATES."""
+"""The dashboard's limits, which environment variables such as FEDQ_MAX_STATES override."""
 
 import math
 import os

@@ -19,7 +19,7 @@ from fedq_core.experiments.statistics import Interval, mean_interval
 from fedq_core.learning.pool import Progress
 
 CREDIT = (
-    "Published points: Woo, Joshi and Chi, JMLR 26(26), 2025 (CC BY 4.0), read from its figures."
+    "Circles are points read from the figures of Woo, Joshi and Chi, JMLR 26(26), 2025 (CC BY 4.0)."
 )
 MATCH = 0.04  # in normalised error
 SWEPT = {3: "steps", 4: "agents", 5: "tau"}

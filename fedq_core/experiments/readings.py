@@ -8,7 +8,7 @@ from fedq_core.checks import counted, listed
 from fedq_core.experiments.running import Run
 from fedq_core.experiments.scene import Scene
 from fedq_core.experiments.statistics import mean_interval, percentile_interval
-from fedq_core.markov.behaviour import Behaviour
+from fedq_core.markov.behaviour import Behaviour, MoreThan
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import uniform_policy
 
@@ -25,6 +25,12 @@ def figure(value: float, digits: int = 3) -> str:
         return f"{mantissa}×10{str(int(exponent)).translate(SUPERSCRIPTS)}".replace("-", "−")
     rounded = f"{value:.{digits}g}"
     return (f"{value:,.0f}" if "e" in rounded else rounded).replace("-", "−")
+
+
+def mixing_time(t_mix: float) -> str:
+    if math.isinf(t_mix):
+        return "infinite, as a chain is periodic or can get caught in one of several parts"
+    return f"{t_mix!r} steps" if isinstance(t_mix, MoreThan) else counted(int(t_mix), "step")
 
 
 def what_happened(run: Run) -> tuple[str, str]:
@@ -89,7 +95,7 @@ def _ending(run: Run) -> str:
     ):
         if names := [_label(run, name) for name, trend in run.trends.items() if trend == state]:
             clauses.append(f"{listed(names)} {one if len(names) == 1 else many}")
-    text += "; " + (", and ".join(clauses) or "there are too few rounds to see a trend")
+    text += "; " + (", ".join(clauses) or "there are too few rounds to see a trend")
     if run.coverage.uncovered.any():
         text += f"; in the long run nobody visits {uncovered_pairs(run.scene, 1)}"
     return text + "."
@@ -122,9 +128,9 @@ def scene_caveats(scene: Scene) -> list[str]:
     if gaps := scene.world_gaps:
         notes.append(
             "The agents live in different worlds, so error is measured against Q* of their mean "
-            f"MDP. Their transition laws lie up to {figure(gaps.kernels.max(), 2)} from it in total "
-            f"variation, and their own optima up to {figure(gaps.optima.max())}. With a small η·τ, "
-            "EqAvg, ImAvg and Pooled head for the optimum of the visit-weighted MDP instead, "
+            f"MDP. Their transition laws lie up to {figure(gaps.kernels.max(), 2)} from it in "
+            f"total variation, and their own optima up to {figure(gaps.optima.max())}. With a "
+            "small η·τ, EqAvg, ImAvg and Pooled head for the optimum of the visit-weighted MDP, "
             f"{figure(gaps.visit_weighted)} away: more samples cannot remove that error."
         )
     return notes

@@ -18,6 +18,7 @@ from fedq_core.learning.averaging import Rule
 from fedq_core.learning.methods import METHODS, Learner, as_method
 from fedq_core.learning.pool import Progress
 from fedq_core.learning.problem import Problem
+from fedq_core.learning.replay import Round, replay
 from fedq_core.learning.result import Result, policy_loss
 from fedq_core.learning.simulation import simulate_together
 from fedq_core.markov.coverage import Coverage
@@ -29,6 +30,7 @@ Rules = Mapping[str, Rule]
 
 # No experiment can have a seed this large, so tuning never sees the draws that are reported.
 TUNING_SEED = 2**64
+COMPARED = ("eqavg", "imavg")
 
 
 @dataclass(frozen=True, eq=False)
@@ -234,6 +236,14 @@ def results_of(
                     # A result keeps its team alive.
                     store.put(keys[i], result, sum(a.nbytes for a in arrays) + scene.nbytes // 2)
     return found
+
+
+def rounds_of(
+    experiment: Experiment, scene: Scene, first: int, count: int, progress: Progress | None = None
+) -> list[Round]:
+    """Some rounds of the experiment's first run, under each of COMPARED."""
+    learners = learners_of(experiment.replace(methods=COMPARED))
+    return replay(problem_of(experiment, scene), list(learners.values()), first, count, progress)
 
 
 def part(progress: Progress | None, begin: float, end: float) -> Progress | None:

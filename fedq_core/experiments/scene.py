@@ -51,6 +51,7 @@ class Scene:
     team: Team  # the agents that are on
     coverage: Coverage
     policies: Floats  # (K, S, A), those of agents that are off included
+    starts: Floats  # (K, S), likewise
     misfits: tuple[str, ...]
 
     @property
@@ -118,7 +119,7 @@ def _build_scene(experiment: Experiment, progress: Progress | None) -> Scene:
     on = np.setdiff1d(np.arange(K), experiment.off).tolist()
     team = Team.checked([variants[k % len(variants)] for k in on], tables[on], starts[on], on)
     coverage = team_coverage(team, progress)
-    return Scene(scene_key(experiment), stage, team, coverage, tables, tuple(misfits))
+    return Scene(scene_key(experiment), stage, team, coverage, tables, starts, tuple(misfits))
 
 
 def _team_arrays(experiment: Experiment, stage: Stage) -> tuple[Floats, Floats]:

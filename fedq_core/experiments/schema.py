@@ -71,7 +71,7 @@ class Description(BaseModel):
 
     @cached_property
     def digest(self) -> str:
-        """Equal for equal descriptions. Large parts are hashed once, however often they are used."""
+        """Equal for equal descriptions. Large parts are hashed once, however often used."""
         return digest(*self.fields().values())
 
 

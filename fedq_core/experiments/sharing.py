@@ -37,7 +37,7 @@ def from_token(token: str) -> Experiment:
 
 
 def to_python(experiment: Experiment) -> str:
-    """A script that reproduces the curves. Labels appear only inside Python's own string literals."""
+    """A script that reproduces the curves. Labels appear only inside string literals."""
     settings = pprint.pformat(experiment.to_dict(), width=88, compact=True, sort_dicts=False)
     return (
         "import fedq_core as fq\n\n"

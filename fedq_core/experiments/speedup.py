@@ -123,7 +123,7 @@ def _reasons(method: str, rows: "pd.DataFrame", scaled: bool) -> tuple[str, ...]
     reasons = []
     if not scaled and (falling := (rows["trend"] == "falling").to_numpy()).any():
         reasons.append(
-            f"the error is not yet at the noise floor, but still falling at K = {_where(rows, falling)}"
+            f"it is not yet at the noise floor (still falling at K = {_where(rows, falling)})"
         )
     if method != "pooled" and (drift := rows["local_drift"].max()) > LARGE_DRIFT:
         reasons.append(

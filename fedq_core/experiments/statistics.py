@@ -32,7 +32,7 @@ def mean_interval(values: Floats) -> Interval:
 
 
 def resampled_means(values: Floats) -> Floats:
-    """(RESAMPLES, …) bootstrap means. Equal numbers of runs get equal resamples, so they pair up."""
+    """(RESAMPLES, …) bootstrap means. The resamples are always the same, so they pair up."""
     runs, rng = len(values), np.random.default_rng(0)
     return np.asarray(rng.multinomial(runs, np.full(runs, 1 / runs), RESAMPLES) @ values / runs)
 

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from fedq_core.checks import InputError, shown
@@ -34,19 +35,15 @@ def on_threads(study: Study, indices: Sequence[int], progress: Progress | None =
     pool = ThreadPoolExecutor(POINTS_AT_ONCE, "fedq-sweep")
     try:
         waiting = iter(enumerate(tasks))
-        running = set()
+        running: set[Future[dict[int, Rows]]] = set()
         while True:
-            for number, task in waiting:
+            for number, task in islice(waiting, POINTS_AT_ONCE + 1 - len(running)):
                 running.add(pool.submit(study.compute, task, partial(report, number)))
-                if len(running) > POINTS_AT_ONCE:
-                    break
             if not running:
                 return
-            finished = set()
-            while not finished:
-                finished, running = wait(running, 0.1, FIRST_COMPLETED)
-                if progress:
-                    progress(sum(done) / len(done))
+            finished, running = wait(running, 0.1, FIRST_COMPLETED)
+            if progress:
+                progress(sum(done) / len(done))
             for future in finished:
                 yield from future.result().items()
     finally:

@@ -8,7 +8,16 @@ from pydantic import Field, field_validator, model_validator
 
 from fedq_core.checks import InputError, counted
 from fedq_core.environments import catalogue
-from fedq_core.environments.grid import MAPS, WALL, Layout, agent_wind, grid_world, parse_map
+from fedq_core.environments.grid import (
+    GOAL,
+    MAPS,
+    PIT,
+    WALL,
+    Layout,
+    agent_wind,
+    grid_world,
+    parse_map,
+)
 from fedq_core.experiments.schema import (
     FRACTIONS,
     LARGEST_SEED,
@@ -74,7 +83,9 @@ class Grid(World):
         return parse_map(rows)
 
     @model_validator(mode="after")
-    def _rewards_lie_on_the_map(self) -> Self:
+    def _can_be_built(self) -> Self:
+        if not set("".join(self.map)) - {WALL, *(GOAL, PIT) * self.episodic}:
+            raise InputError("A map must have a cell in which to act, but this one has none.")
         for row, column, _ in self.cell_rewards:
             if row >= len(self.map) or column >= len(self.map[0]):
                 raise InputError(f"cell_rewards must lie on the map, but one is at {row, column}.")

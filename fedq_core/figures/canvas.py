@@ -64,7 +64,7 @@ def _matrix(mdp: MDP) -> Canvas:
     rows, columns = pair_at.shape
     height = max(rows / columns, 0.4)
     centres = np.empty((S * A, 2))
-    centres[pair_at] = (np.stack(np.indices(pair_at.shape)[::-1], axis=-1) + 0.5) / (
+    centres[pair_at] = (np.indices(pair_at.shape)[::-1].transpose(1, 2, 0) + 0.5) / (
         columns,
         rows / height,
     )
@@ -76,7 +76,7 @@ def state_positions(mdp: MDP, layout: Layout | None) -> Floats:
     """(S, 2) centres about a unit apart: a grid's cells, a ring for a small MDP, or else rows."""
     S = len(mdp.states)
     if layout:
-        return layout.cells[:, ::-1] + 0.5
+        return layout.cells[:, ::-1].astype(np.float64) + 0.5
     if S <= GRAPH_UP_TO:
         angle, radius = np.pi + 2 * np.pi * np.arange(S) / S, max(1.1, S / 3.4) * (S > 1)
         return radius * np.c_[np.cos(angle), np.sin(angle)]
@@ -97,4 +97,4 @@ def wall_path(layout: Layout, origins: list[tuple[float, float, float]]) -> str:
 def landmarks(layout: Layout) -> tuple[Floats, list[str]]:
     """The centres and letters of starts, goals and pits, unless there are too many to read."""
     marked = np.isin(layout.letters, [START, GOAL, PIT]) & (layout.letters.shape[1] <= 30)
-    return np.argwhere(marked)[:, ::-1] + 0.5, layout.letters[marked].tolist()
+    return np.argwhere(marked)[:, ::-1].astype(np.float64) + 0.5, layout.letters[marked].tolist()

@@ -64,7 +64,8 @@ def error_curves(
         bands + lines,
         height,
         xaxis=style.axis(AXES[axis], log_x, hoverformat=",.0f", **({"dtick": 1} if log_x else {})),
-        yaxis=style.axis(MEASURES[measure], log_y, rangemode="tozero"),
+        yaxis=style.axis(MEASURES[measure], log_y, rangemode="tozero")
+        | (style.log_ticks(np.r_[means, level or means[0]]) if log_y else {}),
         hovermode="x unified",
         showlegend=True,
         shapes=[_target_line(float(level))] if level else [],

@@ -15,9 +15,9 @@ from fedq_core.figures.style import Trace
 from fedq_core.markov.mdp import MDP
 
 ASPECT = 1.35  # of the room that a figure of many maps usually has
-MOST_DECADES = 6
+MOST_DECADES = 4
 NAMED_CELLS = 12_000  # beyond this, small maps show values alone on hover
-SWATCH = 0.14  # the share of the colour bar that stands for zero
+SWATCH = 0.18  # the share of the colour bar that stands for zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ def pair_maps(
     small: Sequence[Panel] = (),
     height: int = 380,
 ) -> go.Figure:
-    """Large maps side by side, or one large map among small ones. Pairs that are not live are blank."""
+    """Large maps side by side, or one among small ones. Pairs that are not live are blank."""
     canvas = Canvas.of(mdp, layout)
     panels = [*large, *small]
     values = np.where(live, [panel.values for panel in panels], np.nan).reshape(len(panels), -1)
@@ -54,7 +54,7 @@ def pair_maps(
     names = np.array([*(style.inert(mdp.pair_name(p)) for p in range(values.shape[1])), ""], object)
 
     def heatmap(members: range, columns: int, rows: int, cells: Sequence[tuple[int, int]]) -> Trace:
-        """The members, at their (row, column) cells, as one trace: each trace costs time to draw."""
+        """The members, at their (row, column) cells, as one trace, which is quicker to draw."""
         tile = np.pad(canvas.pair_at, (0, 1), constant_values=-1)
         pair, panel = np.full((2, rows, len(tile), columns, tile.shape[1]), -1)
         for member, (row, column) in zip(members, cells, strict=True):
@@ -82,14 +82,14 @@ def pair_maps(
     if small:
         traces.append(heatmap(range(len(large), len(panels)), *lattice.shape, lattice.small_cells))
     titles = [f"<b>{p.title}</b>" for p in large] + [p.title for p in small]
-    traces.append(style.labels(places[:, 0] + places[:, 2] / 2, places[:, 1], titles, "top center"))
+    traces.append(style.labels(places[:, :2] + places[:, 2:] * (0.5, 0), titles, "top center"))
     traces += _markers(panels, places, canvas)
     shapes = []
     if layout:
         cell_places = places / (1, 1, layout.letters.shape[1])
         centres, letters = landmarks(layout)
         at = np.concatenate([(x, y) + size * centres for x, y, size in cell_places[: len(large)]])
-        traces.append(style.labels(*at.T, letters * len(large), shadow="auto", weight="bold"))
+        traces.append(style.labels(at, letters * len(large), shadow="auto", weight="bold"))
         shapes = wall_shapes(layout, cell_places.tolist())
     right, bottom = (places[:, :2] + places[:, 2:] * (1, canvas.height)).max(axis=0)
     return style.framed(
@@ -188,7 +188,9 @@ def _colours(values: Floats, scale: Scale) -> tuple[Floats, Trace]:
     if scale.log:
         high = np.log10(high)
         clipped = np.log10(low) < high - MOST_DECADES
-        low = min(max(np.log10(low), high - MOST_DECADES), high - 1.2)
+        low = max(np.log10(low), high - MOST_DECADES)
+        spare = max(0, 1.2 - (high - low)) / 2  # a narrow range still holds a round tick
+        low, high = low - spare, high + spare
         ticks = np.arange(np.ceil(low), high + 1e-9)
         texts = [f"10<sup>−{-t:.0f}</sup>" if t < -3 else figure(10**t) for t in ticks]
         texts[0] = "≤" * bool(clipped) + texts[0]
@@ -206,7 +208,7 @@ def _colours(values: Floats, scale: Scale) -> tuple[Floats, Trace]:
     stops = style.colour_scale(begin)
     places = position(ticks).tolist()
     if scale.zero:
-        clear, swatch = "rgba(0,0,0,0)", 0.6 * SWATCH
+        clear, swatch = "rgba(0,0,0,0)", 0.45 * SWATCH
         stops = [(0, style.FAINT), (swatch, style.FAINT), (swatch, clear), (begin, clear), *stops]
         places, texts = [swatch / 2, *places], [scale.zero, *texts]
     bar = colour_bar(tickvals=places, ticktext=texts)

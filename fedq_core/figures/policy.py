@@ -23,7 +23,7 @@ def policy_picture(
     limits: tuple[float, float] | None = None,
     height: int = 380,
 ) -> go.Figure:
-    """Colour shows the values in `q`, and marks the `chosen` pairs, in red those that are `wrong`."""
+    """Colour shows the values in `q`, and marks show the `chosen` pairs: red where `wrong`."""
     wrong = chosen & (False if wrong is None else wrong)
     groups = [(chosen & ~wrong, "white"), (wrong, style.MARK)]
     if layout is None and len(mdp.states) > GRAPH_UP_TO:
@@ -38,7 +38,7 @@ def policy_picture(
         for state, row in zip(mdp.states, chosen, strict=True)
     ]
     low, high = limits or (values.min(), values.max())
-    colours = {"colorscale": style.colour_scale(), "colorbar": colour_bar()}
+    colours: Trace = {"colorscale": style.colour_scale(), "colorbar": colour_bar()}
     colours |= {"cmin": float(low), "cmax": float(high if high > low else low + 1)}
     positions = state_positions(mdp, layout)
     if layout:
@@ -103,7 +103,7 @@ def _grid(
                     _dots(tips, symbol=f"triangle-{name}", size=size, color=colour, line=outline)
                 )
     centres, letters = landmarks(layout)
-    return [*traces, style.labels(*centres.T, letters, shadow="auto", weight="bold", size=14)]
+    return [*traces, style.labels(centres, letters, shadow="auto", weight="bold", size=14)]
 
 
 def _graph(
@@ -140,7 +140,7 @@ def _graph(
         "hovertemplate": "%{text}<br>value %{marker.color:.6~g}<extra></extra>",
     }
     names = [style.inert(label if len(label) <= 9 else label[:8] + "…") for label in mdp.states]
-    return [*traces, nodes, style.labels(*at.T, names, shadow="auto", weight="bold", size=13)]
+    return [*traces, nodes, style.labels(at, names, shadow="auto", weight="bold", size=13)]
 
 
 def _arc(begin: Floats, end: Floats) -> Floats:

@@ -12,7 +12,7 @@ from fedq_core.experiments.speedup import sweep_remarks
 from fedq_core.experiments.study import Study
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
-from fedq_core.figures.style import CHART_CONFIG
+from fedq_core.figures.style import CHART_CONFIG, validated
 from fedq_core.figures.sweeps import sweep_chart, sweep_heatmap
 
 if TYPE_CHECKING:
@@ -49,9 +49,7 @@ def report(study: Study, results: "pd.DataFrame", run: Run | None = None) -> str
         figures = [f for q in (first, "steps_to_target") for f in study_figures(study, results, q)]
         remarks = sweep_remarks(study, results)
     charts = [
-        figure.update_layout(template="plotly_white").to_html(
-            full_html=False, include_plotlyjs=i == 0, config=CHART_CONFIG
-        )
+        validated(figure).to_html(full_html=False, include_plotlyjs=i == 0, config=CHART_CONFIG)
         for i, figure in enumerate(figures)
     ]
     table = results.drop(columns=PER_RUN_COLUMNS, errors="ignore")

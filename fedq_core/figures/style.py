@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from fedq_core.experiments.readings import figure
 from fedq_core.learning.methods import METHODS
 
 Trace = dict[str, Any]
@@ -22,9 +23,17 @@ LOOKS = {
 }
 OWN_LOOKS = (("#8A63E8", "solid"), ("#00A3B4", "dash"), ("#A5683C", "dashdot"), ("#D43D51", "dot"))
 NEUTRAL = "#858B96"
-FAINT = "rgba(133,139,150,0.2)"
+FAINT = "rgba(133,139,150,0.28)"
 MARK = "#FF3B6B"
-VIRIDIS = ("#46327E", "#365C8D", "#277F8E", "#1FA187", "#4AC16D", "#A0DA39", "#FDE725")
+# Little is faint and much is strong, whatever the page behind.
+RAMP = (
+    "rgba(240,214,60,0.3)",
+    "rgba(160,210,70,0.5)",
+    "rgba(74,193,109,0.75)",
+    "rgba(25,163,143,0.95)",
+    "rgba(33,125,176,1)",
+    "rgba(72,78,200,1)",
+)
 
 CHART_CONFIG = {
     "displaylogo": False,
@@ -52,7 +61,7 @@ def translucent(colour: str, opacity: float) -> str:
 
 
 def colour_scale(begin: float = 0) -> list[tuple[float, str]]:
-    return list(zip(np.linspace(begin, 1, len(VIRIDIS)).tolist(), VIRIDIS, strict=True))
+    return list(zip(np.linspace(begin, 1, len(RAMP)).tolist(), RAMP, strict=True))
 
 
 def axis(title: str, log: bool = False, **more: Any) -> dict[str, Any]:
@@ -62,9 +71,19 @@ def axis(title: str, log: bool = False, **more: Any) -> dict[str, Any]:
         "tickfont": {"size": 13},
         "automargin": True,
         "zeroline": False,
-        "minorloglabels": "complete",
         **more,
     }
+
+
+def log_ticks(values: np.ndarray) -> dict[str, Any]:
+    """Round ticks for a logarithmic axis: 1, 2 and 5 in each decade, or fewer over many decades."""
+    low, high = np.log10([values.min(), values.max()])
+    if high - low < 0.7:
+        return {}
+    leads = (1, 2, 5) if high - low < 3 else (1,)
+    decades = range(int(np.floor(low)), int(high) + 2, 1 + int(high - low) // 8)
+    ticks = [lead * 10.0**decade for decade in decades for lead in leads]
+    return {"tickvals": ticks, "ticktext": [figure(tick) for tick in ticks]}
 
 
 def framed(traces: list[Trace], height: int, **layout: Any) -> go.Figure:
@@ -73,10 +92,23 @@ def framed(traces: list[Trace], height: int, **layout: Any) -> go.Figure:
         "margin": {"l": 4, "r": 8, "t": 8, "b": 4},
         "font": {"size": 14},
         "hoverlabel": {"font": {"size": 13}, "namelength": -1},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "font": {"size": 14},
+            "traceorder": "normal",
+        },
     }
-    # Validating costs more than drawing; the tests validate every kind of figure instead.
+    # Validating costs the dashboard more than drawing does. Others get `validated` figures.
     return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
+
+
+def validated(figure: go.Figure) -> go.Figure:
+    """A figure for use outside the dashboard: on white, and open to restyling like any other."""
+    traces = [trace.to_plotly_json() for trace in figure.data]
+    return go.Figure(traces, figure.layout.to_plotly_json() | {"template": "plotly_white"})
 
 
 def picture_axes(x_range: tuple[float, float], y_range: tuple[float, float]) -> dict[str, Any]:
@@ -90,12 +122,12 @@ def picture_axes(x_range: tuple[float, float], y_range: tuple[float, float]) -> 
     }
 
 
-def labels(x: Any, y: Any, text: Any, position: Any = "middle center", **font: Any) -> Trace:
+def labels(at: np.ndarray, text: list[str], position: str = "middle center", **font: Any) -> Trace:
     return {
         "type": "scatter",
         "mode": "text",
-        "x": x,
-        "y": y,
+        "x": at[:, 0].copy(),
+        "y": at[:, 1].copy(),
         "text": text,
         "textposition": position,
         "textfont": {"size": 12, **font},

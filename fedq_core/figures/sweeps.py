@@ -38,13 +38,13 @@ TITLES = {
 def sweep_chart(
     results: "pd.DataFrame", x: str, quantity: str = "error", height: int = 420
 ) -> go.Figure:
-    """A line for each method, with 95% intervals. Points that miss the target sit above the chart."""
+    """A line for each method, with 95% intervals. Points that miss the target sit on top."""
     one_of("quantity", quantity, QUANTITIES)
     one_of("x", x, results.columns)
     results = results[np.isfinite(results[x].astype(float))]
     finite = results[quantity][np.isfinite(results[quantity])]
     log_y = quantity != "difference" and len(finite) > 0 and bool(finite.min() > 0)
-    traces, missed = [], []
+    traces, missed = list[Trace](), list[Trace]()
     for method, rows in results.groupby("method", sort=False):
         rows = rows.sort_values(x)
         along, y = rows[x].to_numpy(float), rows[quantity].to_numpy(float)
@@ -76,7 +76,12 @@ def sweep_chart(
     elif len(values) <= 10:
         x_axis |= {"tickvals": values.tolist(), "ticktext": [figure(value) for value in values]}
     y_axis = style.axis(QUANTITIES[quantity], log_y, zeroline=quantity == "difference")
-    strip = {"tickvals": [(len(missed) - 1) / 2], "ticktext": ["not reached"], "showgrid": False}
+    y_axis |= style.log_ticks(finite.to_numpy()) if log_y else {}
+    strip: Trace = {
+        "tickvals": [(len(missed) - 1) / 2],
+        "ticktext": ["not reached"],
+        "showgrid": False,
+    }
     return style.framed(
         traces + missed,
         height,
@@ -102,7 +107,7 @@ def sweep_heatmap(
     log = len(finite) > 0 and finite.min() > 0
     scaled = np.log10 if log else np.asarray
     texts = [["not<br>reached" if np.isinf(v) else figure(v) for v in row] for row in values]
-    trace = {
+    trace: Trace = {
         "type": "heatmap",
         "z": scaled(np.where(np.isfinite(values), values, np.nan)),
         "text": texts,
@@ -135,13 +140,13 @@ def sweep_heatmap(
 def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 340) -> go.Figure:
     traces = []
     for method, each in series.items():
-        transform = paper.inverse_square if number == 4 else np.asarray
+        transform = paper.inverse_square if number == 4 else lambda error: error
         mean, low, high = map(transform, each.computed)
         colour, label = style.look(method)[0], style.method_label(method)
         ours = _line(method, each.x, mean, [""] * len(mean)) | {"mode": "lines"}
         theirs = _line(method, each.x, transform(each.published), [""] * len(mean))
         theirs["marker"] |= {"symbol": "circle-open", "line": {"width": 2}}
-        theirs |= {"mode": "markers", "name": f"{label}, published"}
+        theirs |= {"mode": "markers", "name": f"{label}, published", "showlegend": False}
         traces += [band(each.x, low, high, colour, label), ours, theirs]
     y_title = "1 / error²" if number == 4 else "Normalised error"
     axes = {

@@ -19,6 +19,7 @@ ORDER_NAMES = {
     "ASS": "(action, state, next state)",
     "SSA": "(state, next state, action)",
 }
+UNREAD = "(not numbers; objects are never unpickled)"
 NAMES = {
     "transitions": ("p", "t", "transition", "transitions", "prob", "probabilities", "kernel"),
     "rewards": ("r", "reward", "rewards"),
@@ -92,10 +93,8 @@ def _only(what: str, usual_name: str, names: list[str], arrays: Arrays) -> str:
     if len(names) == 1:
         return names[0]
     held = [
-        f"{name[:40]} ({'objects, which are never unpickled' if array is None else array.shape})"
-        .replace("((", "(").replace("))", ")")
-        for name, array in arrays.items()
-    ]  # fmt: skip
+        f"{name[:40]} {UNREAD if array is None else array.shape}" for name, array in arrays.items()
+    ]
     raise InputError(
         f"Exactly one array must hold the {what}, but {len(names) or 'none'} of these could: "
         f"{listed(held) or 'the file is empty'}. Name it {usual_name}; "
@@ -123,5 +122,6 @@ def _by_pair(name: str, payoff: Floats, order: str, shape: tuple[int, ...]) -> F
     if payoff.shape in ((S,), (S, 1), (1, S)):
         return np.repeat(payoff.reshape(S, 1), A, axis=1)
     raise InputError(
-        f"{name} must have shape {(S, A)}, {(S,)} or that of the transitions, but has {payoff.shape}."
+        f"{name} must have shape {(S, A)}, {(S,)} or that of the transitions, but has "
+        f"{payoff.shape}."
     )

@@ -14,7 +14,7 @@ DENSE_UP_TO = 4_000_000
 
 
 def read_arrays(data: bytes) -> dict[str, np.ndarray | None]:
-    """Arrays of Python objects would have to be unpickled, so they come back as None."""
+    """Arrays other than of numbers or text, such as pickled objects, come back as None."""
     arrays: dict[str, np.ndarray | None] = {}
     entries = 0
     with open_archive(data) as archive, damaged("npz file"):
@@ -30,7 +30,7 @@ def read_arrays(data: bytes) -> dict[str, np.ndarray | None]:
                 entries += math.prod(map(abs, shape))
                 check_limit("The unpacked size in bytes", 8 * entries, MAX_UNPACKED_BYTES)
                 name = member.filename.removesuffix(".npy")
-                if dtype.hasobject:
+                if dtype.hasobject or dtype.kind not in "biufU":
                     arrays[name] = None
                     continue
                 if math.prod(shape) * dtype.itemsize > member.file_size:
@@ -38,7 +38,9 @@ def read_arrays(data: bytes) -> dict[str, np.ndarray | None]:
                         f"The npz file is damaged: {name!r} is shorter than its shape."
                     )
                 file.seek(0)
-                arrays[name] = np.lib.format.read_array(file, allow_pickle=False)
+                arrays[name] = array = np.lib.format.read_array(file, allow_pickle=False)
+                if dtype.kind == "U":  # NumPy trusts the characters to be Unicode
+                    array.astype(dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
     return arrays
 
 

@@ -54,7 +54,7 @@ def read(data: bytes, mdp: MDP, answers: Answers) -> Floats:
         for role in roles:
             sheet.columns[role][:] = [cell or "0" for cell in sheet.columns[role]]
         for role, chance in zip(roles, sheet.numbers(roles, answers), strict=True):
-            np.add.at(policies, (agent, state, int(role.split()[1])), chance)
+            np.add.at(policies, (agent, state, np.full_like(state, role.split()[1])), chance)
 
     listed_states = np.zeros(policies.shape[:2], bool)
     listed_states[agent, state] = True

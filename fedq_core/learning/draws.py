@@ -43,7 +43,7 @@ def bits(keys: Bits, index: ArrayLike) -> Bits:
 def stream_keys(seed: int, purpose: Purpose, runs: range, agents: Ints) -> Bits:
     """(runs, agents)."""
     root = np.random.SeedSequence(seed).generate_state(len(Purpose), np.uint64)[[purpose]]
-    return bits(bits(root, np.asarray(runs))[:, None], agents)
+    return bits(bits(root.astype(np.uint64), np.asarray(runs))[:, None], agents)
 
 
 def uniforms(keys: Bits, count: int) -> Floats:
@@ -51,7 +51,7 @@ def uniforms(keys: Bits, count: int) -> Floats:
     return (bits(keys[..., None], np.arange(count)) >> np.uint64(11)) * 2.0**-53
 
 
-def pick(table: Bits, first: ArrayLike, count: ArrayLike, draw: Bits) -> Ints:
+def pick(table: Bits, first: np.ndarray, count: ArrayLike, draw: Bits) -> Ints:
     """The index in `table` that a 32-bit draw selects from the row first … first + count − 1."""
     scaled = draw * np.asarray(count, np.uint64)
     column = first + (scaled >> HALF).view(np.int64)

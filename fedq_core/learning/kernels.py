@@ -58,7 +58,7 @@ def _pick(table: Bits, first: Index, count: Index, draw: Index) -> Index:
 
 
 @inlined
-def _larger(a: float, b: float) -> float:
+def _larger(a: Any, b: Any) -> Any:
     return a if a > b else b
 
 
@@ -90,7 +90,7 @@ def _add_errors(q: Floats, truth: Truth, share: float, record: Floats) -> None:
     for entry in range(len(q)):
         gap = abs(q[entry] - truth.q[entry]) * truth.live[entry]
         # Positive floats order like their bits, and only a maximum of integers is vectorised.
-        largest = max(largest, np.float64(gap).view(np.int64))
+        largest = _larger(largest, np.float64(gap).view(np.int64))
         squares += gap * gap
     record[0] += share * np.int64(largest).view(np.float64)
     record[1] += share * np.sqrt(squares / truth.live_count)
@@ -162,7 +162,8 @@ def federated_rounds(
     """
     runs, _, agents = outcomes.shape
     size = merged.shape[1]
-    ledger, visits = np.zeros(size, LEDGER), np.zeros(size, np.uint32)
+    ledger: Any = np.zeros(size, LEDGER)
+    visits = np.zeros(size, np.uint32)
     touched, reported = np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32)
     fade, faded_for = np.ones(rounds.cuts[1] + 1), 0.0  # the weight of being n visits behind
 

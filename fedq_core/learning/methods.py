@@ -27,18 +27,18 @@ METHODS = {
         Method(
             "eqavg",
             "EqAvg",
-            "equal averaging: every agent's table counts the same",
+            "every table counts the same",
             rule=WeightedMean(averaging.equal_weights),
             uploads_per_pair=1,
         ),
         Method(
             "imavg",
             "ImAvg",
-            "importance averaging: for each pair, agents who visited it more count more",
+            "an agent counts more on the pairs that it visited more",
             rule=WeightedMean(averaging.importance_weights),
             uploads_per_pair=2,
         ),
-        Method("alone", "Alone", "no server: each agent keeps its own table", "alone"),
+        Method("alone", "Alone", "there is no server", "alone"),
         Method("pooled", "Pooled", "one central table learns from every agent's steps", "pooled"),
         Method(
             "fedsynq",
@@ -68,7 +68,7 @@ def as_method(method: str | Rule, name: str | None = None) -> Method:
 
 @dataclass(frozen=True)
 class Learner:
-    """A method with its learning rate, which in the round from step t is η / (1 + t / halved_at)."""
+    """A method with its learning rate, which from step t is η / (1 + t / halved_at)."""
 
     method: Method
     eta: float

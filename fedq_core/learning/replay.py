@@ -37,8 +37,8 @@ class Trace:
 class Round:
     number: int  # from 1
     begin: int
-    pair: Ints  # (τ, K)
-    next_state: Ints
+    pair: Indices  # (τ, K)
+    next_state: Indices
     reward: Floats
     ends: np.ndarray
     traces: dict[str, Trace]
@@ -72,8 +72,10 @@ def replay(
             traces = {
                 x.learner.method.name: _trace(x, model, drawn, number, begin) for x in learnings
             }
-            fields = model.pair, model.next_state, model.reward, model.ends
-            rounds.append(Round(number, begin, *(field[drawn] for field in fields), traces))
+            pair, after = model.pair[drawn], model.next_state[drawn]
+            rounds.append(
+                Round(number, begin, pair, after, model.reward[drawn], model.ends[drawn], traces)
+            )
             yield 0.0
 
     run_lanes([lane()], progress)

@@ -13,7 +13,7 @@ from fedq_core.learning.problem import Problem
 from fedq_core.markov.optimum import policy_values
 
 NUMBERS_IN_A_TRANSITION = 4  # s, a, r, s'
-REMEMBERED_ACTIONS = 2**24
+REMEMBERED_ACTIONS = 2**22
 SOLVED_AT_ONCE = 2**13
 
 
@@ -92,17 +92,17 @@ def settling_slot(curves: Floats, target: float | Floats) -> Ints:
 def policy_loss(result: Result, progress: Progress | None = None) -> Floats:
     """start · (V* − V^greedy), with one linear solve for each distinct greedy policy."""
     team, losses = result._problem.team, np.empty(result.error.shape)
-    mdp, acts = team.mdp, team.live.any(axis=1)
+    mdp, acts = team.mdp, np.asarray(team.live.any(axis=1))
     known: dict[bytes, float] = {}
 
     def observe(runs: range, slot: int, tables: Floats) -> None:
-        greedy = np.where(acts, tables.argmax(axis=-1), 0).astype(np.int32).reshape(-1, len(acts))
+        greedy = np.where(acts, tables.argmax(axis=-1), 0).reshape(-1, len(acts))
         keys = [policy.tobytes() for policy in greedy]
         new = list({key: row for row, key in enumerate(keys) if key not in known}.items())
         batch = max(1, SOLVED_AT_ONCE // len(acts))
         for first in range(0, len(new), batch):
             names, rows = zip(*new[first : first + batch], strict=True)
-            loss = (team.optimum.v - policy_values(mdp, greedy[list(rows)])) @ mdp.start
+            loss = np.subtract(team.optimum.v, policy_values(mdp, greedy[list(rows)])) @ mdp.start
             rounding = 1e-12 * np.abs(team.optimum.v[acts]).max()
             known.update(zip(names, np.where(loss > rounding, loss, 0), strict=True))
         by_table = np.reshape([known[key] for key in keys], (len(runs), -1))

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -162,7 +162,7 @@ class MDP:
             return self.states.index(checks.one_of(field, state, self.states))
         return checks.whole_number(field, state, 0, len(self.states) - 1)
 
-    def pair_name(self, pair: int) -> str:
+    def pair_name(self, pair: SupportsInt) -> str:
         return _pair_name(pair, self.states, self.actions)
 
     @property
@@ -269,7 +269,7 @@ def start_distribution(field: str, value: ArrayLike, acts: Bools) -> Floats:
     return start / divisors(total)
 
 
-def _pair_name(pair: int, states: Sequence[str], actions: Sequence[str]) -> str:
+def _pair_name(pair: SupportsInt, states: Sequence[str], actions: Sequence[str]) -> str:
     state, action = divmod(int(pair), len(actions))
     return f"state {states[state]}, action {actions[action]}"
 

@@ -126,6 +126,8 @@ def view_notes(outcome: Run, pinned: Run | None, view: View) -> list[str]:
         not outcome.measure(m, view.measure).any(axis=0).all() for m in outcome.results
     ):
         notes.append("A curve reaches 0, so the error axis is linear.")
+    glosses = (f"{METHODS[name].label}: {METHODS[name].summary}." for name in outcome.results)
+    notes.append(" ".join(glosses))
     drawn, K = len(coverage.agents_to_draw(scene)), len(scene.team)
     notes.append(
         "The maps show the share of steps spent on each pair of a state and an action. "
@@ -175,7 +177,8 @@ def details(outcome: Run, view: View) -> None:
         widgets.chart(coverage.imbalance_map(scene), "imbalance", "Unevenness of each pair")
     elif chosen == "error":
         text.say(
-            "|Q − Q*| at the last step, averaged over the runs. For Alone, Q is the mean of the agents' tables."
+            "|Q − Q*| at the last step, averaged over the runs. For Alone, Q is the "
+            "mean of the agents' tables."
         )
         widgets.chart(coverage.error_maps(outcome), "errors", "The error that remains in each pair")
     elif chosen == "policy":
@@ -201,7 +204,8 @@ def _policies(outcome: Run) -> None:
     left, right = st.columns(2)
     with left:
         text.say(
-            f"Learned in the first run: not optimal in {wrong.sum():,} of {greedy.sum():,} states, in red."
+            f"Learned in the first run: not optimal in {wrong.sum():,} of "
+            f"{greedy.sum():,} states, in red."
         )
         widgets.chart(
             policy_picture(mdp, scene.layout, q, greedy, wrong, limits),

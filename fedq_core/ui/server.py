@@ -62,5 +62,6 @@ def _check_address(host: str, port: int | None) -> None:
     except OSError as error:
         reason = str(error.strerror).partition(" (while")[0]
         raise InputError(
-            f"Cannot listen on {shown(host)}, port {port or 'any'}: {reason}. Try another --port or --host."
+            f"Cannot listen on {shown(host)}, port {port or 'any'}: {reason}. Try "
+            "another --port or --host."
         ) from None

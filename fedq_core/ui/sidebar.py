@@ -73,7 +73,9 @@ def _preset(experiment: Experiment) -> None:
         index=None,
         format_func=lambda name: PRESETS[name].title,
         placeholder="Your own settings",
-        **bound("preset", name, lambda name: name and state.adopt(PRESETS[name].experiment)),
+        **bound(
+            "preset", name, lambda name: state.adopt(PRESETS[name].experiment) if name else None
+        ),
     )
 
 
@@ -87,7 +89,7 @@ def _environment(experiment: Experiment) -> None:
         **bound(
             "environment",
             catalogue_name(world),
-            lambda name: name and state.change(environment=CATALOGUE[name]),
+            lambda name: state.change(environment=CATALOGUE[name]) if name else None,
         ),
     )
 

@@ -40,7 +40,7 @@ def session() -> Session:
                 fresh.experiment = from_token(token)
         except InputError as error:
             fresh.bad_link = str(error)
-    return st.session_state["fedq"]  # type: ignore[no-any-return]
+    return st.session_state["fedq"]
 
 
 def current() -> Experiment:

@@ -24,7 +24,7 @@ def say(*sentences: str, kind: str = "plain") -> None:
 
 
 def inert(text: str) -> str:
-    """For places that render Markdown. The joiner stops bare links, emoji and arrows from forming."""
+    """For places that render Markdown. The joiner stops links, emoji and arrows from forming."""
     broken = re.sub(r"(:(?=\S)|@|www(?=\.)|[-<>~](?=[->=]))", rf"\1{JOINER}", text)
     return re.sub(r"[\\`*_{}\[\]<>#|~$&!]|^[-+=]|(?<=^\d)\.", r"\\\g<0>", broken)
 

@@ -46,10 +46,15 @@ def _stop(label: str, setting: Setting) -> float | None:
 
 
 def view_choice(
-    widget: Callable[..., Any], label: str, name: str, options: Mapping[str, str], **more: Any
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    options: Mapping[str, str],
+    default: str | None = None,
+    **more: Any,
 ) -> str:
-    """A choice of view among options, the first of which is the default."""
-    value = state.viewed(name, next(iter(options)), options)
+    """A choice of view. Unless one is named, the first option is the default."""
+    value = state.viewed(name, default or next(iter(options)), options)
     tie = bound(f"view {name}", value, lambda chosen: state.set_view(name, chosen))
     widget(label, list(options), format_func=options.get, **more, **tie)
     return value
@@ -65,8 +70,8 @@ def view_toggle(label: str, name: str, default: bool = False, **more: Any) -> bo
     return value
 
 
-def view_index(label: str, name: str, low: int, high: int, **more: Any) -> int:
-    text = state.viewed(name, str(low))
+def view_index(label: str, name: str, low: int, high: int, default: int = 0, **more: Any) -> int:
+    text = state.viewed(name, str(max(low, default)))
     value = min(max(int(text) if text.isdecimal() and len(text) < 15 else low, low), high)
     tie = bound(f"view {name}", value, lambda chosen: state.set_view(name, str(chosen)))
     st.number_input(label, low, high, **more, **tie)

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from fedq_core.experiments.cost import Cost, duration, run_cost, scene_cost
+from fedq_core.experiments.cost import Cost, duration, run_cost, scene_cost, stage_cost
 from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.running import Run, part, run
-from fedq_core.experiments.scene import Scene, scene_key, scene_of
+from fedq_core.experiments.scene import Scene, Stage, scene_key, scene_of, stage_of
 from fedq_core.experiments.schema import digest
 from fedq_core.learning.pool import Progress
 from fedq_core.ui import state, widgets
@@ -53,6 +53,11 @@ def progress(label: str) -> Iterator[Progress]:
     yield report
     if shown:
         slot.empty()
+
+
+def stage(experiment: Experiment) -> Stage:
+    admit(stage_cost(experiment), digest("stage", experiment.environment, experiment.gamma))
+    return stage_of(experiment)
 
 
 def scene(experiment: Experiment) -> Scene:

@@ -1,0 +1,87 @@
+"""Rounds as plain data, for the player that runs in the browser. The player computes no values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fedq_core.checks import Floats
+from fedq_core.environments.grid import DIRECTIONS, WALL
+from fedq_core.experiments.scene import Scene
+from fedq_core.figures import style
+from fedq_core.figures.canvas import GRAPH_UP_TO, landmarks, state_positions
+from fedq_core.learning.replay import Round, Trace
+
+
+def scenery(scene: Scene) -> dict[str, Any]:
+    """Each state is a square or a disc, cut into a wedge for each action."""
+    mdp, layout = scene.team.mdp, scene.layout
+    (S, A), centres = mdp.shape, state_positions(mdp, layout)
+    is_graph = layout is None and S <= GRAPH_UP_TO
+    if layout:
+        corners = 0.48 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
+        rims = np.array(
+            [corners[side : side + 2] for side in map(DIRECTIONS.index, layout.directions)]
+        )
+    else:
+        turns = 2 * np.pi * np.linspace(np.arange(A), np.arange(A) + 1, 2 + 24 // A, axis=1) / A
+        rims = (0.72 if is_graph else 0.46) * np.stack([-np.sin(turns), -np.cos(turns)], axis=-1)
+    low, high = centres.min(axis=0) - 0.5, centres.max(axis=0) + 0.5
+    if layout:
+        low, high = np.zeros(2), np.array(layout.letters.shape[::-1])
+        places, names = landmarks(layout)
+    elif is_graph:
+        low, high, places, names = low - 0.3, high + 0.3, centres, [name[:8] for name in mdp.states]
+    else:
+        places, names = centres[:0], []
+    links = np.unique(np.c_[mdp.state, mdp.next_state], axis=0) if is_graph else np.zeros((0, 2))
+    values = scene.team.optimum.q[scene.team.live]
+    return {
+        "size": (high - low).tolist(),
+        "centres": (centres - low).round(3).tolist(),
+        "wedges": np.pad(rims, ((0, 0), (1, 0), (0, 0))).round(3).tolist(),
+        "walls": np.argwhere(layout.letters == WALL)[:, ::-1].tolist() if layout else [],
+        "radius": float(np.hypot(*rims[0, 0])),
+        "links": links.tolist(),
+        "labels": [
+            [*place, name] for place, name in zip((places - low).tolist(), names, strict=True)
+        ],
+        "live": np.flatnonzero(scene.team.live).tolist(),
+        "agents": scene.team.ids.tolist(),
+        "range": [min(0.0, float(values.min())), max(0.0, float(values.max()))],
+        "ramp": style.RAMP,
+    }
+
+
+def film(rounds: Sequence[Round], scene: Scene, drawn_agents: int) -> list[dict[str, Any]]:
+    """The moves of the first agents, what each step wrote, and each merged table."""
+    available = scene.team.mdp.available.ravel()
+
+    def numbers(values: Floats) -> list[float]:
+        return [float(f"{value:.5g}") for value in values.ravel().tolist()]
+
+    def reel(trace: Trace) -> dict[str, Any]:
+        apart = (trace.handed_out - trace.before)[:drawn_agents] * available
+        return {
+            "before": numbers(trace.before * available),
+            "merged": numbers(trace.merged * available),
+            # These three are measured from the server's table before the round.
+            "kept": numbers(trace.merged - trace.before),
+            "apart": numbers(apart) if apart.any() else None,
+            "drift": numbers(trace.new[:, :drawn_agents] - trace.before[pairs]),
+            "error": trace.error,
+        }
+
+    reels = []
+    for each in rounds:
+        pairs = each.pair[:, :drawn_agents]
+        reels.append(
+            {
+                "number": each.number,
+                "steps": len(pairs),
+                "pairs": pairs.ravel().tolist(),
+                "next": each.next_state[:, :drawn_agents].ravel().tolist(),
+                "methods": [reel(trace) for trace in each.traces.values()],
+            }
+        )
+    return reels

@@ -1,0 +1,96 @@
+// Paints at once, and resends each stroke until Python acknowledges it.
+export default function ({ parentElement: root, data, setStateValue }) {
+  const board = root.querySelector(".board");
+  const palette = root.querySelector(".brushes");
+  const own = (board.own ??= { id: String(Math.random()), count: 0, pending: [], brush: 0, focus: 0 });
+  const { columns, cells, brushes } = data;
+  if (data.acknowledged.id === own.id) {
+    own.pending = own.pending.filter(([number]) => number > data.acknowledged.count);
+  }
+
+  function fill(parent, count) {
+    while (parent.children.length > count) parent.lastChild.remove();
+    while (parent.children.length < count) parent.append(document.createElement("button"));
+    return [...parent.children];
+  }
+
+  function show(index, { text, look }) {
+    const cell = board.children[index];
+    cell.textContent = columns <= 24 ? text : "";
+    cell.dataset.look = look;
+    cell.ariaLabel = `row ${Math.floor(index / columns)}, column ${index % columns}: ${look}`;
+  }
+
+  function paint(index) {
+    if (index < 0 || index === own.last || cells[index].locked) return;
+    own.last = index;
+    own.pending.push([++own.count, Math.floor(index / columns), index % columns, brushes[own.brush].value]);
+    show(index, brushes[own.brush]);
+  }
+
+  // Fast drags skip cells, so paint along the line from the last pointer position.
+  function dragTo({ clientX: x, clientY: y }) {
+    const box = board.getBoundingClientRect();
+    const [fromX, fromY] = own.from ?? [x, y];
+    const steps = Math.ceil(Math.hypot(x - fromX, y - fromY) / 3) + 1;
+    for (let i = 1; i <= steps; i++) {
+      const across = (fromX + ((x - fromX) * i) / steps - box.left) / box.width;
+      const down = (fromY + ((y - fromY) * i) / steps - box.top) / box.height;
+      if (Math.min(across, down) < 0 || Math.max(across, down) >= 1) continue;
+      paint(Math.floor((down * cells.length) / columns) * columns + Math.floor(across * columns));
+    }
+    own.from = [x, y];
+  }
+
+  function send() {
+    own.from = own.last = undefined;
+    if (own.pending.length) setStateValue("strokes", { id: own.id, list: [...own.pending] });
+  }
+
+  function drawPalette() {
+    fill(palette, brushes.length).forEach((button, i) => {
+      const swatch = document.createElement("i");
+      swatch.dataset.look = brushes[i].look;
+      button.replaceChildren(swatch, brushes[i].label);
+      button.ariaPressed = i === own.brush;
+      button.onclick = () => ((own.brush = i), drawPalette());
+    });
+  }
+
+  drawPalette();
+  const side = Math.min(56, 400 / (cells.length / columns));
+  board.style.gridTemplateColumns = `repeat(${columns}, 1fr)`;
+  board.style.maxWidth = `${side * columns}px`;
+  board.style.fontSize = `${Math.min(14, side * 0.4)}px`;
+  own.focus = Math.min(own.focus, cells.length - 1);
+  fill(board, cells.length).forEach((cell, i) => {
+    cell.tabIndex = i === own.focus ? 0 : -1;
+    show(i, cells[i]);
+  });
+  for (const [, row, column, value] of own.pending) {
+    const index = row * columns + column;
+    if (index < cells.length) show(index, brushes.find((brush) => brush.value === value));
+  }
+
+  board.onpointerdown = (event) => {
+    if (event.button) return;
+    board.setPointerCapture(event.pointerId);
+    dragTo(event);
+  };
+  board.onpointermove = (event) => own.from && dragTo(event);
+  board.onpointerup = board.onpointercancel = send;
+  board.onkeydown = (event) => {
+    const here = [...board.children].indexOf(event.target);
+    const move = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    if (move && cells[here + move]) {
+      board.children[own.focus].tabIndex = -1;
+      own.focus = here + move;
+      board.children[own.focus].tabIndex = 0;
+      board.children[own.focus].focus();
+    } else if (event.key === "Enter" || event.key === " ") {
+      paint(here);
+      send();
+    } else return;
+    event.preventDefault();
+  };
+}

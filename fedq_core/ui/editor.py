@@ -1,0 +1,99 @@
+"""A table whose valid edits take effect at once, and whose half-finished ones stay as a draft."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from fedq_core.checks import counted
+from fedq_core.experiments.drafts import Draft
+from fedq_core.ui import state, text, widgets
+
+Kind = TypeVar("Kind", bound=Draft)
+
+MOST_CELLS = 100_000
+KEPT_DRAFTS = 20
+PROBLEM = "problem"
+
+
+@dataclass
+class _Memory:
+    drafts: dict[str, Any] = field(default_factory=dict)  # by what each was based on
+    showing: str = ""
+    revision: int = 0  # a new one makes the widget forget its own edits
+
+
+@dataclass(frozen=True)
+class Editor(Generic[Kind]):
+    name: str
+    basis: Callable[[], str]  # identifies what is being edited, as the experiment now stands
+    fresh: Callable[[], Kind]
+    commit: Callable[[Kind], None]
+
+    @property
+    def draft(self) -> Kind:
+        return self._memory.drafts.get(self.basis()) or self.fresh()
+
+    def change(self, how: Callable[[Kind], Kind]) -> None:
+        """A change that comes from outside the table."""
+        draft = how(self.draft)
+        self._memory.revision += 1
+        self._store(draft)
+
+    def draw(self, columns: Sequence[Any]) -> None:
+        memory, draft = self._memory, self.draft
+        if memory.showing != self.basis():
+            memory.showing, memory.revision = self.basis(), memory.revision + 1
+        key, names = f"{self.name} {memory.revision}", [str(i) for i in range(len(columns))]
+
+        def receive() -> None:
+            edits = st.session_state[key]["edited_rows"]
+            cells = {
+                (int(i), int(c)): value for i, row in edits.items() for c, value in row.items()
+            }
+            self._store(self.draft.edited(cells))
+
+        frame = pd.DataFrame(draft.rows, columns=names)
+        faults = draft.faults
+        frame[PROBLEM] = [f"⚠ {faults[i]}" if i in faults else "" for i in range(len(frame))]
+        problem = st.column_config.TextColumn("Problem", disabled=True, width="medium")
+        st.data_editor(
+            frame,
+            key=key,
+            on_change=state.guarded(receive),
+            column_config=dict(zip(names, columns, strict=True)) | {PROBLEM: problem},
+            hide_index=True,
+            height=min(36 + 30 * len(frame), 400),
+            row_height=30,
+        )
+        if faults:
+            first = min(faults)
+            text.warn(
+                f"This is a draft with {counted(len(faults), 'faulty row')} (row {first + 1}: "
+                f"{faults[first]}). The last valid table stays in use."
+            )
+            with st.container(horizontal=True):
+                if draft.normalised() != draft:
+                    widgets.button(
+                        "Normalise those rows",
+                        lambda: self.change(lambda d: d.normalised()),
+                        type="primary",
+                    )
+                widgets.button("Discard the draft", lambda: self.change(lambda _: self.fresh()))
+
+    @property
+    def _memory(self) -> _Memory:
+        return state.session().scratch.setdefault(self.name, _Memory())
+
+    def _store(self, draft: Kind) -> None:
+        memory, before = self._memory, self.basis()
+        memory.drafts[before] = draft
+        if not draft.faults:
+            if draft != self.fresh():
+                self.commit(draft)
+            memory.showing = self.basis()
+            memory.drafts[memory.showing] = memory.drafts.pop(before)
+        while len(memory.drafts) > KEPT_DRAFTS:
+            del memory.drafts[next(iter(memory.drafts))]

@@ -1,0 +1,205 @@
+"""The parts of the Environment page."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from fedq_core.checks import counted
+from fedq_core.environments.grid import parse_map
+from fedq_core.experiments import painting
+from fedq_core.experiments.cost import check_size
+from fedq_core.experiments.drafts import OutcomeDraft, blank_mdp
+from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.readings import figure, mdp_warnings
+from fedq_core.experiments.scene import Stage, stage_of
+from fedq_core.experiments.worlds import Environment, Grid, Table
+from fedq_core.figures.policy import policy_picture
+from fedq_core.formats.files import WRITERS
+from fedq_core.markov.optimum import solve
+from fedq_core.ui import painter, sidebar, state, text, widgets
+from fedq_core.ui.editor import MOST_CELLS, Editor
+from fedq_core.ui.widgets import bound
+
+LONGEST_SIDE = 100
+
+
+def set_world(world: Environment) -> None:
+    experiment = state.current().replace(environment=world)
+    check_size(experiment)
+    state.adopt(experiment)
+
+
+def _grid() -> Grid:
+    world = state.current().environment
+    return world if isinstance(world, Grid) else Grid()
+
+
+def paint(experiment: Experiment, stage: Stage) -> None:
+    grid = experiment.environment
+    if not isinstance(grid, Grid):
+        text.say("Only grid worlds of your own can be painted. This one can be edited as a table.")
+        if layout := stage.layout:
+            copy = Grid(map=layout.rows, episodic=True)
+            widgets.button("Paint a grid with this map", lambda: set_world(copy), type="primary")
+        widgets.button("Paint a new grid", lambda: set_world(Grid()))
+        return
+
+    scratch, height, width = state.session().scratch, len(grid.map), len(grid.map[0])
+    reward = scratch.setdefault("brush reward", 0.5)
+    board, settings = st.columns([2.1, 1])
+    with board:
+        painter.world_painter(
+            grid,
+            reward,
+            lambda strokes: set_world(painting.painted(_grid(), strokes, scratch["brush reward"])),
+        )
+        text.say("Click or drag to paint. With no start, agents start anywhere.", kind="note")
+        with st.expander("As letters"):
+            st.text_area(
+                "Type or paste a map: . or F open, # wall, S start, G goal, H pit",
+                height=200,
+                **bound(
+                    "letters",
+                    "\n".join(grid.map),
+                    lambda rows: set_world(painting.with_map(_grid(), parse_map(rows))),
+                ),
+            )
+    with settings:
+        with st.container(horizontal=True, wrap=False):
+            tie = bound(
+                "rows", height, lambda rows: set_world(painting.resized(_grid(), rows, width))
+            )
+            st.number_input("Rows", 1, max(height, LONGEST_SIDE), **tie)
+            tie = bound(
+                "columns", width, lambda count: set_world(painting.resized(_grid(), height, count))
+            )
+            st.number_input("Columns", 1, max(width, LONGEST_SIDE), **tie)
+        tie = bound("brush", reward, lambda value: scratch.update({"brush reward": value}))
+        st.number_input("The reward brush paints", step=0.5, format="%g", **tie)
+        st.toggle(
+            "Episodic",
+            help="Goals and pits end the episode, and the agent starts again. "
+            "Otherwise it stays, and is paid again at every step that ends there.",
+            **bound("episodic", grid.episodic, lambda on: state.change(episodic=on)),
+        )
+        sidebar.sliders(experiment, grid.own_settings(), prefix="paint ")
+
+
+def table(experiment: Experiment, stage: Stage) -> None:
+    world, mdp = experiment.environment, stage.mdp
+    if isinstance(world, Table) and len(world.models) > 1:
+        text.say(f"This environment holds {len(world.models)} models. One at a time can be edited.")
+        widgets.button("Keep only the first", lambda: set_world(Table.of(mdp)))
+        return
+    if 6 * len(mdp.pair) > MOST_CELLS:
+        text.say(
+            f"{len(mdp.pair):,} outcomes are too many to edit here. Export them, and "
+            "open the edited file."
+        )
+        return
+
+    editor = Editor(
+        "outcomes",
+        lambda: state.current().environment.digest,
+        lambda: OutcomeDraft.of(stage_of(state.current()).mdp),
+        lambda draft: set_world(Table.of(draft.finished())),
+    )
+    draft = editor.draft
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        _labels_menu(
+            "state", draft.states, editor, OutcomeDraft.with_state, OutcomeDraft.without_state
+        )
+        _labels_menu(
+            "action", draft.actions, editor, OutcomeDraft.with_action, OutcomeDraft.without_action
+        )
+        with st.popover("Start"):
+            _start(stage)
+        widgets.button("New blank MDP", lambda: set_world(Table.of(blank_mdp(experiment.gamma))))
+    headings = ("State", "Action", "Next state", "Probability", "Reward")
+    editor.draw(
+        [*map(st.column_config.TextColumn, headings), st.column_config.CheckboxColumn("Ends")]
+    )
+    text.say(
+        "A row for each outcome. Type in the blank rows at the end to add one, and clear a row to "
+        "remove it. A state with no rows is terminal."
+        + (
+            ""
+            if isinstance(world, Table)
+            else " An edit turns this environment into a table of your own."
+        ),
+        kind="note",
+    )
+
+
+Relabel = Callable[[OutcomeDraft, str], OutcomeDraft]
+
+
+def _labels_menu(
+    what: str, labels: list[str], editor: Editor[OutcomeDraft], add: Relabel, remove: Relabel
+) -> None:
+    def by(how: Relabel) -> Callable[[str | None], None]:
+        return lambda label: editor.change(lambda draft: how(draft, label)) if label else None
+
+    with st.popover(counted(len(labels), what)):
+        st.text_input(
+            f"Add a{'n' * (what == 'action')} {what}",
+            placeholder="Its name, then Enter",
+            **bound(f"add {what}", "", by(add)),
+        )
+        st.selectbox(
+            f"Remove a{'n' * (what == 'action')} {what}",
+            labels,
+            index=None,
+            **bound(f"remove {what}", None, by(remove)),
+        )
+
+
+def _start(stage: Stage) -> None:
+    mdp = stage.mdp
+    acting = [label for label, ends in zip(mdp.states, mdp.terminal, strict=True) if not ends]
+    starts = [label for label, chance in zip(mdp.states, mdp.start, strict=True) if chance]
+
+    def apply(chosen: list[str]) -> None:
+        among = set(chosen or acting)
+        set_world(
+            Table.of(mdp).replace(start=[(label in among) / len(among) for label in mdp.states])
+        )
+
+    st.multiselect(
+        "Agents start in one of",
+        acting,
+        placeholder="Any state",
+        **bound("starts", [] if starts == acting else starts, apply),
+    )
+
+
+def preview(experiment: Experiment, stage: Stage) -> None:
+    mdp, best = stage.mdp, solve(stage.mdp)
+    text.say(
+        f"{experiment.environment.title}: V* from the start is "
+        f"{figure(float(best.v @ mdp.start), 6)}",
+        kind="lead",
+    )
+    picture = policy_picture(mdp, stage.layout, best.q, best.optimal & mdp.live, height=400)
+    widgets.chart(picture, "world", "The environment, with its optimal values and actions")
+    text.say(
+        "Colour shows V*, the best discounted reward to be had from a state. "
+        "Marks show the optimal actions.",
+        kind="note",
+    )
+    for warning in mdp_warnings(mdp):
+        text.warn(warning)
+    if (
+        mdp.absorbing.any()
+        and not (mdp.absorbing | mdp.terminal).all()
+        and len(experiment.environment.fields().get("models", [0])) == 1
+    ):
+        widgets.button(
+            "Make the states that only loop back terminal",
+            lambda: set_world(Table.of(mdp.with_terminal(True))),
+        )
+    with st.container(horizontal=True, gap="xsmall"):
+        for ending, write in WRITERS.items():
+            name = {".npz": "npz"}.get(ending, ending[1:].upper())
+            widgets.download(name, partial(write, mdp), f"mdp{ending}")

@@ -1,0 +1,109 @@
+"""Drive the dashboard in the Chromium on PATH."""
+
+import shutil
+from contextlib import contextmanager
+from urllib.parse import parse_qs, urlencode, urlparse
+
+from playwright.sync_api import expect, sync_playwright
+
+from fedq_core.experiments.sharing import from_token, to_token
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+PATIENCE = 60_000
+
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+class Visit:
+    def __init__(self, browser, url, experiment=None, size=(1366, 768), scheme="light", **view):
+        context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]}, color_scheme=scheme
+        )
+        context.set_default_timeout(PATIENCE)
+        self.page, self.requests, self.crashes = context.new_page(), [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.crashes.append(error))
+        query = urlencode(view | ({"x": to_token(experiment)} if experiment else {}))
+        self.page.goto(f"{url}?{query}" if query else url)
+        self.page.wait_for_selector(".st-key-top")
+        self.settle()
+
+    def settle(self):
+        """Wait until the script has been at rest for a moment."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(
+            """() => {
+              const state = document.querySelector("[data-testid=stApp]").dataset.testScriptState;
+              if (state !== "notRunning") window.busyAt = performance.now();
+              return performance.now() - window.busyAt > 400;
+            }"""
+        )
+        assert not self.page.get_by_test_id("stException").count()
+
+    def control(self, key):
+        return self.page.locator(f".st-key-{key.replace(' ', '-')}")
+
+    def slide(self, key, *presses):
+        for press in presses:
+            self.control(key).get_by_role("slider").press(press)
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label, exact=True).click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def click(self, text):
+        self.page.locator("button:visible, a:visible").filter(
+            has=self.page.get_by_text(text, exact=True)
+        ).first.click()
+        self.settle()
+
+    def upload(self, *paths):
+        self.page.locator("input[type=file]").set_input_files(paths)
+        self.settle()
+
+    def type_in_table(self, row, column, text):
+        canvas = self.page.locator("[data-testid=stDataFrame] canvas").first
+        box = canvas.bounding_box()
+        self.page.mouse.click(box["x"] + 25, box["y"] + 48)
+        for key in ["ArrowDown"] * row + ["ArrowRight"] * column:
+            self.page.keyboard.press(key, delay=30)
+        if not self.page.locator("#portal textarea").count():
+            self.page.keyboard.press("Enter")
+        self.page.locator("#portal textarea").fill(text)
+        self.page.keyboard.press("Enter")
+        self.settle()
+
+    def curves(self):
+        self.page.wait_for_selector(".st-key-curves .scatterlayer .trace")
+        return (
+            self.control("curves")
+            .locator(".js-plotly-plot")
+            .evaluate(
+                "plot => Object.fromEntries(plot._fullData.filter(t => t.mode.includes('lines'))"
+                ".map(t => [t.name, Array.from(t.y)]))"
+            )
+        )
+
+    def numbers(self):
+        return self.page.get_by_test_id("stMetricValue").all_inner_texts()
+
+    @property
+    def experiment(self):
+        return from_token(parse_qs(urlparse(self.page.url).query)["x"][0])
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")

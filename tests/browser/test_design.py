@@ -1,0 +1,129 @@
+import numpy as np
+from playwright.sync_api import expect
+
+import fedq_core as fq
+from tests.helpers import HOSTILE, hostile_mdp
+from tests.processes import dashboard
+
+SHORT = fq.Experiment(steps=1000, runs=2)
+
+
+def cell(here, row, column):
+    box = here.page.get_by_label(f"row {row}, column {column}:").bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_paint_edit_and_share(visit):
+    here = visit("Environment", SHORT)
+    mouse = here.page.mouse
+    mouse.move(*cell(here, 2, 0))
+    mouse.down()
+    mouse.move(*cell(here, 2, 3))
+    mouse.up()
+    here.page.get_by_role("button", name="Pit").click()
+    for at in ((4, 1), (4, 2), (0, 5)):  # quicker than the server answers
+        mouse.click(*cell(here, *at))
+    here.page.get_by_role("button", name="Start").click()
+    here.page.get_by_label("row 0, column 0:").press("ArrowRight")
+    here.page.keyboard.press("Enter")
+    here.settle()
+    assert here.experiment.environment.map == (
+        ".S...H",
+        "......",
+        "####..",
+        "......",
+        ".HH...",
+        ".....G",
+    )
+
+    here.click("Agents")
+    here.choose("Policy", "Uniform")
+    here.choose("Policy", "A table")
+    here.type_in_table(0, 1, "0.5")
+    assert "The last valid table stays in use" in here.text
+    for row, column, text in ((0, 2, "0"), (1, 3, "0.1"), (1, 4, "2/5")):
+        here.type_in_table(row, column, text)
+    rows = here.experiment.edits[0].policy.rows
+    assert rows[:2] == (("r0c0", (0.5, 0, 0.25, 0.25)), ("r0c1", (0.25, 0.25, 0.1, 0.4)))
+
+    here.click("Explore")
+    here.click("Share")
+    link = here.page.get_by_test_id("stCode").first.inner_text().strip()
+    with dashboard() as (url, _):
+        there = visit(f"{url}?{link.partition('?')[2]}")
+        assert there.curves() == here.curves() and there.numbers() == here.numbers()
+
+
+def test_a_draft_survives_a_change_of_page_and_is_normalised(visit):
+    here = visit("Environment", SHORT, editor="table")
+    here.click("New blank MDP")
+    blank = here.experiment
+    here.type_in_table(0, 3, "0.4")
+    here.type_in_table(0, 4, "2")
+    assert "sum to 0.4" in here.text and here.experiment == blank
+    here.click("Agents")
+    here.click("Environment")
+    here.click("Normalise those rows")
+    assert "V* from the start is 19" in here.text  # 20 from A, and 18 from B
+    here.click("Undo")
+    assert here.experiment == blank and "draft" not in here.text
+
+
+def test_a_painted_territory(visit):
+    here = visit("Agents", SHORT)
+    here.choose("Policy", "A territory")
+    here.page.mouse.click(*cell(here, 3, 3))
+    here.settle()
+    assert here.experiment.edits[0].policy.states == ("r0c0", "r0c1", "r1c0", "r1c1", "r3c3")
+
+
+def test_an_ambiguous_file_is_asked_about(visit, tmp_path):
+    np.savez(
+        path := tmp_path / "mdp.npz", P=[[[1, 0], [1, 0]], [[0, 1], [0, 1]]], c=[[1, 1], [0, 0]]
+    )
+    here = visit("Environment", SHORT, editor="file")
+    here.upload(path)
+    here.choose("Order of the axes", "(action, state, next state)")
+    here.choose("What the array holds", "Rewards: more is better")
+    here.page.get_by_role("spinbutton", name="Discount γ").fill("0.9")
+    here.page.keyboard.press("Enter")
+    expect(here.page.get_by_text("This is what was understood")).to_be_visible()
+    here.settle()
+    assert "V* from the start is 9.5" in here.text
+
+
+def test_labels_stay_text_on_every_page(visit, tmp_path):
+    mdp = hostile_mdp()
+    fq.save_mdp(mdp, path := tmp_path / "hostile.csv")
+    stray = {"first": 1, "last": 1, "start": "![a](b) www.example.com :smile:"}
+    here = visit(
+        "Environment", SHORT.replace(edits=[stray], agents=2, team="specialists"), editor="file"
+    )
+    here.upload(path)
+    assert all(label in here.text for label in HOSTILE)
+    with here.page.expect_download() as download:
+        here.click("CSV")
+    assert fq.load_mdp(download.value.path()).digest == mdp.digest
+    (faulty := tmp_path / "faulty.csv").write_text(
+        "s,a,to,p,r\n"
+        + "".join(f"{x} www.example.com :smile: a@b.org,a,b,0.5,0\n" for x in HOSTILE)
+    )
+    main = here.page.get_by_test_id("stMain")
+    here.upload(faulty)
+    assert all(f"{label} www.example.com :smile: a@b.org" in here.text for label in HOSTILE)
+    for title in ("Environment", "Explore", "Agents", "Inside a round"):
+        assert not main.locator(
+            "img[alt=a], b:text-is('x'), a[href*='example'], a[href^=mailto]"
+        ).count()
+        here.click(title)
+    assert any(label in here.text for label in HOSTILE)
+    assert not any(url.endswith("/b") for url in here.requests)
+
+
+def test_a_report_opens_offline(visit, tmp_path):
+    fq.sweep(SHORT, {"tau": [10, 100]}, out=tmp_path)
+    page = visit().page.context.new_page()
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("tbody tr")).to_have_count(6)
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)

@@ -1,0 +1,112 @@
+import sys
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import fedq_core as fq
+from fedq_core.ui.shell import PAGES
+from tests.helpers import ROOT
+from tests.processes import dashboard, free_port
+
+
+def means(experiment):
+    run = fq.run(experiment)
+    return {
+        run.learners[m].method.label: pytest.approx(r.error.mean(axis=0))
+        for m, r in run.results.items()
+    }
+
+
+def test_charts_and_c_het_follow_the_controls(visit):
+    here, expected = visit(), fq.Experiment()
+    assert here.curves() == means(expected) and here.numbers()[2] == "9"
+    verdict = here.page.locator(".fedq-verdict").bounding_box()
+    assert verdict["y"] + verdict["height"] < 768
+
+    for key, presses, change in (
+        ("agents", ["ArrowLeft"] * 3, {"agents": 4}),
+        ("tau", ["ArrowLeft"], {"tau": 50}),
+        ("eta", ["ArrowRight"], {"eta": 0.2}),
+        ("heterogeneity", ["Home"], {"heterogeneity": 0}),
+    ):
+        here.slide(key, *presses)
+        expected = expected.replace(**change)
+        assert here.curves() == means(expected)
+        assert here.numbers()[2] == ("1" if key == "heterogeneity" else "4")
+    here.click("Pooled")
+    here.click("Alone")
+    here.choose("Environment", "FrozenLake")
+    expected = expected.replace(
+        methods=["eqavg", "imavg", "pooled"], environment={"kind": "gymnasium"}
+    )
+    assert here.experiment == expected and here.curves() == means(expected)
+
+    here.page.reload()
+    here.page.wait_for_selector(".st-key-top")
+    assert here.curves() == means(expected)
+
+
+def test_downloads(visit):
+    here = visit(detail="numbers")
+    with here.page.expect_download() as download:
+        here.click("Curves as CSV")
+    curves = pd.read_csv(download.value.path())
+    assert curves["mean"].tolist() == pytest.approx(
+        fq.run(fq.Experiment()).curves()["mean"].tolist()
+    )
+    here.control("curves").hover()
+    with here.page.expect_download() as download:
+        here.control("curves").locator(".modebar-btn").first.click()
+    assert download.value.path().read_text(encoding="utf-8").startswith("<svg")
+
+
+def test_a_newer_change_cancels_a_long_run_and_the_charts_stay_up(visit):
+    with dashboard(
+        env={"FEDQ_AUTO_SECONDS": "1e6", "FEDQ_MAX_SECONDS": "1e6", "FEDQ_THREADS": "1"}
+    ) as (url, _):
+        experiment = fq.Experiment(steps=100, runs=500, agents=36, methods=["fedsynq"])
+        here = visit(url, experiment)
+        before = here.curves()
+        here.control("steps").get_by_role("slider").press("End")  # hours of work
+        expect(here.page.get_by_role("progressbar")).to_be_visible()
+        assert here.curves() == before
+        assert visit(url).curves() == means(fq.Experiment())  # another tab is served meanwhile
+        here.slide("steps", "Home")
+        assert here.curves() == before and not here.page.get_by_role("progressbar").count()
+
+
+@pytest.mark.parametrize("title", PAGES)
+def test_every_page_opens_by_its_link_at_phone_width(visit, title):
+    path = PAGES[title].removeprefix("pages/").removesuffix(".py").replace("app", "")
+    here = visit(path, size=(390, 800))
+    expect(here.page.locator(".js-plotly-plot").first).to_be_visible()
+    assert here.page.title() == f"{title} · fedq"
+    main = here.page.get_by_test_id("stMain")
+    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_a_deep_link_to_a_cold_streamlit_run_and_a_restart(visit):
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        "--server.headless=true",
+        "--server.port",
+    ]
+    with dashboard(command, port := free_port(), cwd=ROOT) as (url, _):
+        here = visit(url + "Agents", fq.Experiment(agents=4))
+        here.slide("agents", "ArrowRight")
+        assert here.numbers()[2] == "6"
+        here.click("Explore")
+        here.slide("agents", "ArrowRight")
+        here.page.go_back()
+        here.settle()
+        assert "Agents" in here.page.url and here.experiment.agents == 8
+        here.slide("agents", "ArrowRight")
+    with dashboard(command, port, cwd=ROOT):
+        expect(here.page.get_by_role("button", name="Undo")).to_be_disabled()  # a new session
+        here.settle()
+        assert here.numbers()[2] == "9" and here.page.title().startswith("Agents")

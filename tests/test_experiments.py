@@ -1,0 +1,313 @@
+import json
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import fedq_core as fq
+from fedq_core.experiments import cache, cost, painting, readings, running
+from fedq_core.experiments.drafts import OutcomeDraft, PolicyDraft, blank_mdp
+from fedq_core.experiments.experiment import TEAMS, Etas
+from fedq_core.experiments.presets import PRESETS
+from fedq_core.experiments.scene import scene_of
+from fedq_core.experiments.sharing import from_token, to_python, to_token
+from fedq_core.experiments.statistics import mean_interval
+from fedq_core.experiments.worlds import CATALOGUE, Grid, Table
+from tests.helpers import HOSTILE, METHODS, SAMPLES, awkward_mdp, hostile_mdp
+from tests.test_formats import mutate
+
+SMALL = fq.example("paper").replace(steps=200, runs=4)
+FRACTION, LABEL = st.floats(0, 1), st.sampled_from([*HOSTILE, "r0c0", "up", "1"])
+POLICIES = st.none() | st.one_of(
+    st.fixed_dictionaries({"kind": st.just(kind), **fields})
+    for kind, fields in {
+        "uniform": {},
+        "action": {"action": LABEL},
+        "greedy": {"epsilon": FRACTION},
+        "softmax": {"temperature": st.floats(1e-9, 1e9)},
+        "territory": {"states": st.lists(LABEL, max_size=3), "pull": FRACTION},
+        "random": {"seed": st.integers(0, 99)},
+        "table": {
+            "actions": st.lists(LABEL, min_size=2, max_size=2),
+            "rows": st.lists(st.tuples(LABEL, FRACTION.map(lambda p: (p, 1 - p))), max_size=2),
+        },
+    }.items()
+)
+EDITS = st.fixed_dictionaries(
+    {
+        "first": st.integers(0, 3),
+        "last": st.integers(3, 9),
+        "policy": POLICIES,
+        "start": st.none() | LABEL,
+    }
+)
+EXPERIMENTS = st.builds(
+    lambda **fields: fq.Experiment(**fields),
+    environment=st.sampled_from(
+        [*CATALOGUE.values(), Table.of(hostile_mdp()), Grid(cell_rewards=[(1, 2, -0.1)])]
+    ),
+    gamma=st.floats(0, 0.999),
+    team=st.sampled_from(list(TEAMS)),
+    agents=st.integers(2, 6),
+    heterogeneity=FRACTION,
+    edits=st.lists(EDITS, max_size=3),
+    off=st.lists(st.integers(1, 9), max_size=2),
+    methods=st.lists(st.sampled_from(METHODS), min_size=1),
+    etas=st.dictionaries(st.sampled_from(METHODS), st.floats(1e-9, 1)),
+    eta_halved_at=st.none() | st.integers(1, 10**9),
+    seed=st.integers(0, 2**53 - 1),
+    q0=st.sampled_from(["zeros", "uniform"]) | st.floats(-1e9, 1e9),
+)
+
+
+@given(EXPERIMENTS)
+def test_every_experiment_survives_json_and_the_link_and_runs(experiment):
+    for again in (fq.Experiment.from_json(experiment.to_json()), from_token(to_token(experiment))):
+        assert again == experiment and again.digest == experiment.digest
+    run = fq.run(experiment.replace(steps=5, runs=1))
+    assert all(np.isfinite(result.error).all() for result in run.results.values())
+
+
+def test_mutated_links_and_files_give_an_experiment_or_an_input_error():
+    experiment, rng = fq.Experiment.load(SAMPLES / "experiment-v1.json"), np.random.default_rng(0)
+    refused = 0
+    for _ in range(400):
+        try:
+            assert (
+                from_token(mutate(to_token(experiment).encode(), rng).decode("latin-1"))
+                == experiment
+            )
+        except fq.InputError:
+            refused += 1
+        try:
+            changed = fq.Experiment.from_json(mutate(experiment.to_json().encode(), rng))
+            cost.check_size(changed)
+            assert scene_of(changed).coverage.c_het >= 1
+        except fq.InputError:
+            refused += 1
+    assert refused > 600
+
+
+def test_files_and_links_of_version_1_open_whole_and_give_their_numbers():
+    text = (SAMPLES / "experiment-v1.json").read_text()
+    experiment = fq.Experiment.from_json(text)
+    assert experiment.to_dict() == json.loads(text)
+    assert from_token((SAMPLES / "link-v1.txt").read_text().strip()) == experiment
+    errors = fq.run(experiment).summary()["error"]
+    stored = json.loads((SAMPLES / "study-v1/points/00000.json").read_text())["rows"]
+    assert errors.tolist() == pytest.approx([row["error"] for row in stored], abs=1e-9)
+
+
+def test_a_newer_file_says_so_and_a_large_experiment_has_no_link():
+    with pytest.raises(fq.InputError, match="newer fedq"):
+        fq.Experiment.from_json(json.dumps(SMALL.to_dict() | {"version": 2}))
+    assert to_token(SMALL.replace(environment=awkward_mdp(0, states=200))) is None
+
+
+def test_the_generated_script_reproduces_the_curves_and_runs_no_label(tmp_path):
+    experiment = SMALL.replace(environment=hostile_mdp())
+    (script := tmp_path / "script.py").write_text(
+        to_python(experiment) + "print(curves['mean'].tolist())"
+    )
+    lines = subprocess.run(
+        [sys.executable, script], capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+    assert json.loads(lines[-1]) == fq.run(experiment).curves()["mean"].tolist()
+    assert "1" not in lines
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"gamma": 1}, "gamma must be less than 1, but is 1"),
+        ({"eta": 0}, "eta must be greater than 0, but is 0"),
+        ({"eta": float("nan")}, "eta must be a finite number"),
+        ({"tau": 1.5}, "tau must be a valid integer"),
+        ({"tua": 1}, "Did you mean 'tau'"),
+        ({"methods": []}, "at least one method"),
+        ({"methods": ["imvag"]}, "Did you mean 'imavg'"),
+        ({"etas": {"imavg": 2}}, "imavg must be less than or equal to 1"),
+        ({"slip": 2}, "slip must be less than or equal to 1, but is 2"),
+        ({"map": ["GH"], "episodic": True}, "a cell in which to act"),
+        ({"environment": {"kind": "maze"}}, "kind must be one of"),
+        ({"agents": 2, "off": [0, 1]}, "At least one agent must be on"),
+    ],
+)
+def test_refusals(changes, message):
+    with pytest.raises(fq.InputError, match=message):
+        fq.Experiment().replace(**changes)
+
+
+def test_an_experiment_is_frozen_and_has_an_eta_for_every_method():
+    with pytest.raises(ValueError, match="frozen"):
+        SMALL.tau = 3
+    assert set(Etas.model_fields) == set(METHODS)
+
+
+def test_a_run_is_what_simulate_gives():
+    run = fq.run(SMALL.replace(off=[3]))
+    ids = [k for k in range(20) if k != 3]
+    direct = fq.simulate(
+        run.scene.stage.mdp,
+        run.scene.policies[ids],
+        "eqavg",
+        eta=0.2,
+        tau=50,
+        steps=200,
+        runs=4,
+        q0=SMALL.q0,
+        agent_ids=ids,
+    )
+    assert np.array_equal(run.results["eqavg"].error, direct.error)
+
+
+def test_a_change_recomputes_only_what_depends_on_it():
+    first = fq.run(SMALL)
+    second = fq.run(SMALL.replace(etas={"eqavg": 0.2, "imavg": 0.3}, target=0.5))
+    assert second.scene is first.scene and second.results["eqavg"] is first.results["eqavg"]
+    assert second.results["imavg"] is not first.results["imavg"]
+    assert fq.run(SMALL.replace(heterogeneity=0.5)).scene.stage is first.scene.stage
+
+
+def test_the_cache_is_bounded_and_computes_each_value_once():
+    store, calls = cache.Cache(capacity=100_000), []
+    threads = [
+        threading.Thread(target=store.fetch, args=("key", lambda: calls.append(1) or "value"))
+        for _ in range(8)
+    ]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert calls == [1]
+    for i in range(20):
+        store.put(str(i), "value", 15_000)
+    assert [key for key in map(str, range(20)) if store.get(key)] == ["16", "17", "18", "19"]
+
+
+def test_edits_keep_what_fits_and_say_what_did_not():
+    table = {
+        "kind": "table",
+        "actions": ["up", "left"],
+        "rows": [["r0c0", [0.25, 0.75]], ["r9c9", [1, 0]]],
+    }
+    edits = [
+        {"first": 1, "last": 2, "policy": {"kind": "action", "action": "down"}, "start": "r1c1"},
+        {"first": 2, "last": 2, "policy": table},
+        {"first": 12, "last": 12, "policy": {"kind": "uniform"}},
+    ]
+    scene = scene_of(fq.Experiment(edits=edits))
+    assert scene.policies[1:3, :2].tolist() == [
+        [[0, 0, 1, 0]] * 2,
+        [[0.25, 0, 0, 0.75], [0, 0, 1, 0]],
+    ]
+    assert scene.starts[2, 7] == 1
+    assert "r9c9" in scene.misfits[0] and "while K is 9" in scene.misfits[1]
+    assert scene_of(fq.Experiment(edits=edits, agents=13)).policies[12] == pytest.approx(0.25)
+
+
+def test_intervals_are_students():
+    values = np.random.default_rng(0).normal(size=7)
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert mean_interval(values)[1:] == pytest.approx((expected.low, expected.high))
+
+
+@pytest.mark.parametrize(
+    ("experiment", "phrases"),
+    [
+        (
+            fq.Experiment(),
+            [
+                "ImAvg gets down",
+                "ahead of EqAvg",
+                "Alone does not",
+                "more than the noise",
+                "EqAvg is still falling",
+            ],
+        ),
+        (fq.Experiment(agents=1, steps=60_000), ["and so does", "the same as"]),
+        (fq.Experiment(steps=100), ["No method gets", "too few rounds"]),
+        (fq.Experiment(runs=1), ["one run cannot tell"]),
+        (fq.Experiment(off=[0]), ["nobody visits 8 pairs (state r0c0, action up"]),
+        (fq.Experiment().replace(goal_reward=0), ["nothing to learn"]),
+        (
+            fq.example("speedup").replace(
+                heterogeneity=0, tau=1, eta=0.002, steps=4000, runs=3, target=0.9
+            ),
+            ["still falling"],
+        ),
+    ],
+)
+def test_what_happened(experiment, phrases):
+    text = " ".join(readings.what_happened(fq.run(experiment)))
+    assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_preset_runs_at_once_and_reaches_its_target(name):
+    assert not cost.run_cost(fq.example(name)).admitted().needs_a_click
+    assert np.isfinite(fq.run(fq.example(name)).summary()["steps_to_target"]).any()
+
+
+def test_tuning_uses_other_draws_and_warns_at_the_edge():
+    reported = fq.run(SMALL.replace(etas={}, eta=0.1)).results["eqavg"].error[:, -1].mean()
+    searched = running.tuning_errors(SMALL)["eqavg"][running.ETAS.index(0.1)]
+    assert searched != reported and searched == pytest.approx(reported, rel=0.3)
+    assert fq.tune(fq.Experiment(steps=500, methods=["eqavg"]).replace(slip=0))["at_edge"].all()
+
+
+def test_limits(monkeypatch):
+    base = fq.Experiment()
+    for admitted in (
+        base.replace(map=["." * 50] * 50),
+        base.replace(agents=1000),
+        base.replace(steps=10**6),
+    ):
+        assert cost.run_cost(admitted).admitted().seconds > 0
+    assert cost.run_cost(base.replace(steps=10**6, runs=200)).needs_a_click
+    for changes, message in (
+        ({"steps": 10**11}, "reduce the steps"),
+        ({"agents": 10**5}, "2,000 agents"),
+        ({"runs": 10**6, "steps": 300, "tau": 1}, "MB"),
+        ({"environment": {"kind": "garnet", "states": 10**6}}, "10,000 states"),
+    ):
+        with pytest.raises(fq.InputError, match=message):
+            cost.run_cost(base.replace(**changes)).admitted()
+    monkeypatch.setenv("FEDQ_MAX_AGENTS", "5")
+    with pytest.raises(fq.InputError, match="5 agents"):
+        cost.run_cost(base)
+
+
+@given(st.integers(0, 10**6))
+def test_an_untouched_draft_is_its_mdp(seed):
+    mdp = awkward_mdp(seed)
+    again = OutcomeDraft.of(mdp).finished()
+    assert fq.solve(again).v[:4] == pytest.approx(fq.solve(mdp).v[:4])
+    assert again.start[:4] == pytest.approx(mdp.start[:4])
+
+
+def test_drafts_mark_and_mend_faulty_rows():
+    draft = OutcomeDraft.of(blank_mdp(0.9)).with_state("C").with_action("jump")
+    assert draft.finished().shape == (3, 3)
+    half = draft.edited({(0, 3): "0.4", (1, 4): "much"})
+    assert half.faults == {0: "this state and action sum to 0.4", 1: "needs a number as its reward"}
+    assert list(half.normalised().faults) == [1]
+    assert draft.without_state("C").without_action("go").finished().actions == ("stay", "jump")
+
+    policy = PolicyDraft.of(blank_mdp(0.9), np.full((2, 2), 0.5)).edited({(1, 1): "1"})
+    assert policy.faults == {1: "sums to 1.5"}
+    assert policy.normalised().rows[1] == ("B", "2/3", "1/3")
+
+
+def test_painting():
+    grid = painting.painted(
+        Grid(map=["...", "..G"]), [(0, 0, "#"), (1, 2, "reward"), (9, 9, "S")], 2
+    )
+    assert (grid.map, grid.cell_rewards) == (("#..", "..."), ((1, 2, 2),))
+    smaller = painting.resized(grid, 3, 2)
+    assert (smaller.map, smaller.cell_rewards) == (("#.", "..", ".."), ())

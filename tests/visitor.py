@@ -1,0 +1,91 @@
+"""A careless visitor, who pushes controls at random. For a longer visit:
+
+python -m tests.visitor FIRST_SEED LAST_SEED
+"""
+
+import os
+import random
+import sys
+
+from streamlit.testing.v1 import AppTest
+
+import fedq_core as fq
+from fedq_core.experiments.sharing import to_token
+from fedq_core.ui.shell import PAGES
+from tests.helpers import HOSTILE, ROOT
+
+TYPED = [*HOSTILE, "", "0", "1, 2", "0.5 1", "-1", "1e9", "S.#\n..G", "##", "G"]
+NUMBERS = [0, 1, -1, 2, 0.999, 1e9, 37]
+
+
+def open_page(title="Explore", experiment=None, **view):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    app.query_params.update(view | ({"x": to_token(experiment)} if experiment else {}))
+    return checked(app.switch_page(PAGES[title]).run())
+
+
+def checked(app):
+    assert not app.exception, "\n".join([app.exception[0].message, *app.exception[0].stack_trace])
+    return app
+
+
+def push(app, rng):
+    """Move one control, most often to an end. Returns what was done."""
+    kinds = "select_slider select_slider selectbox number_input toggle radio button button_group"
+    controls = [c for kind in [*kinds.split(), "text_input", "text_area"] for c in app.get(kind)]
+    control = rng.choice([c for c in controls if not c.disabled and c.label != "Run it"])
+    if control.type == "button":
+        control.click()
+    elif control.type == "select_slider":
+        control.set_value(
+            rng.choice([control.options[0], control.options[-1], rng.choice(control.options)])
+        )
+    elif control.type == "number_input":
+        value = type(control.value or 0)(rng.choice(NUMBERS))
+        low = -1e15 if control.min is None else control.min
+        high = 1e15 if control.max is None else control.max
+        control.set_value(type(value)(min(max(value, low), high)))
+    elif control.type == "toggle":
+        control.set_value(not control.value)
+    elif control.type.startswith("text"):
+        control.set_value(rng.choice(TYPED))
+    else:
+        choose_by_position(app, control, rng)
+    return control.label
+
+
+def choose_by_position(app, control, rng):
+    """AppTest wants the option itself, but shows only its label. The widget can translate."""
+    metadata = app.session_state._state._state._get_widget_metadata(control.id)
+    if control.options:
+        label = rng.choice(control.options)
+        value = metadata.deserializer([label] if control.type == "button_group" else label)
+        control.set_value(value)
+
+
+def visit(seed, pushes):
+    rng = random.Random(seed)
+    app = open_page(experiment=fq.Experiment(steps=300, runs=2), lesson="one-agent")
+    trail = []
+    for _ in range(pushes):
+        app.session_state["more"] = rng.random() < 0.7
+        if rng.random() < 0.25:
+            trail.append(title := rng.choice(list(PAGES)))
+            app.switch_page(PAGES[title])
+        else:
+            trail.append(push(app, rng))
+        try:
+            checked(app.run())
+        except Exception as error:
+            error.add_note(
+                f"Seed {seed}: {trail}\n{app.session_state['fedq'].experiment.to_dict()}"
+            )
+            raise
+    return app
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("FEDQ_AUTO_SECONDS", "0.5")
+    for seed in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
+        visit(seed, pushes=25)
+    print("No traceback.")
