@@ -8,7 +8,7 @@ EDITORS = {"paint": "Paint", "table": "Table", "file": "Open a file"}
 
 with shell.page("Environment") as experiment:
     stage = work.stage(experiment)
-    left, right = st.columns([1.4, 1], gap="medium")
+    left, right = st.columns([1.65, 1], gap="medium")
     with left:
         default = "paint" if experiment.environment.kind == "grid" else "table"
         editor = widgets.view_choice(

@@ -295,7 +295,7 @@ def test_drafts_mark_and_mend_faulty_rows():
     draft = OutcomeDraft.of(blank_mdp(0.9)).with_state("C").with_action("jump")
     assert draft.finished().shape == (3, 3)
     half = draft.edited({(0, 3): "0.4", (1, 4): "much"})
-    assert half.faults == {0: "this state and action sum to 0.4", 1: "needs a number as its reward"}
+    assert half.faults == {0: "sums to 0.4", 1: "needs a number as its reward"}
     assert list(half.normalised().faults) == [1]
     assert draft.without_state("C").without_action("go").finished().actions == ("stay", "jump")
 

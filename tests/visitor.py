@@ -7,12 +7,15 @@ import os
 import random
 import sys
 
+from streamlit import set_option
 from streamlit.testing.v1 import AppTest
 
 import fedq_core as fq
 from fedq_core.experiments.sharing import to_token
 from fedq_core.ui.shell import PAGES
 from tests.helpers import HOSTILE, ROOT
+
+set_option("client.showErrorDetails", "full")
 
 TYPED = [*HOSTILE, "", "0", "1, 2", "0.5 1", "-1", "1e9", "S.#\n..G", "##", "G"]
 NUMBERS = [0, 1, -1, 2, 0.999, 1e9, 37]

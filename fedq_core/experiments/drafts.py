@@ -98,7 +98,7 @@ class OutcomeDraft(Draft):
                 faults[i] = "needs a number as its reward"
         for i, (total, fine) in self._sums.items():
             if not fine and math.isfinite(total):
-                faults.setdefault(i, f"this state and action sum to {total:.6g}")
+                faults.setdefault(i, f"sums to {total:.6g}")
         return faults
 
     def normalised(self) -> Self:

@@ -133,14 +133,21 @@ def _graph(
             traces.append(
                 trace | {"mode": "lines+markers", "line": {"color": colour, "width": width}}
             )
-    nodes = _dots(at, size=36, color=values, coloraxis="coloraxis")
+    nodes = _dots(at, size=48 if len(at) <= 8 else 36, color=values, coloraxis="coloraxis")
     nodes |= {
         "hoverinfo": None,
         "text": hover,
         "hovertemplate": "%{text}<br>value %{marker.color:.6~g}<extra></extra>",
     }
-    names = [style.inert(label if len(label) <= 9 else label[:8] + "…") for label in mdp.states]
-    return [*traces, nodes, style.labels(at, names, shadow="auto", weight="bold", size=13)]
+    names = [
+        f"<b>{_short(state)}</b><br>{_short('/'.join(np.array(mdp.actions)[row]))}"
+        for state, row in zip(mdp.states, chosen, strict=True)
+    ]
+    return [*traces, nodes, style.labels(at, names, shadow="auto")]
+
+
+def _short(label: str) -> str:
+    return style.inert(label if len(label) <= 8 else label[:7] + "…")
 
 
 def _arc(begin: Floats, end: Floats) -> Floats:

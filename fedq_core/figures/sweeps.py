@@ -69,11 +69,17 @@ def sweep_chart(
         traces.append(_ideal(results[np.isfinite(results[quantity])], quantity))
 
     values = np.unique(results[x].to_numpy(float))
-    log_x = x != "c_het" and values[0] > 0 and (x == "agents" or values[-1] >= 20 * values[0])
+    log_x = (
+        x != "c_het"
+        and values[0] > 0
+        and (x in ("agents", "uploads") or values[-1] >= 20 * values[0])
+    )
     x_axis = style.axis(TITLES.get(x, x), bool(log_x))
     if x == "c_het":
         x_axis |= _ticks_with_mu_avg(results)
-    elif len(values) <= 10:
+    elif x == "uploads":
+        x_axis |= style.log_ticks(values) if log_x else {}
+    elif _have_room(np.log(values) if log_x else values):
         x_axis |= {"tickvals": values.tolist(), "ticktext": [figure(value) for value in values]}
     y_axis = style.axis(QUANTITIES[quantity], log_y, zeroline=quantity == "difference")
     y_axis |= style.log_ticks(finite.to_numpy()) if log_y else {}
@@ -181,6 +187,10 @@ def _hover(row: Mapping[str, float], quantity: str) -> str:
         f"{text}<br>η {figure(row['eta_used'])}, μ<sub>avg</sub> {figure(row['mu_avg'])}, "
         f"C<sub>het</sub> {figure(row['c_het'])}"
     )
+
+
+def _have_room(ticks: np.ndarray) -> bool:
+    return bool((np.diff(ticks) >= np.ptp(ticks) / 12).all())
 
 
 def _or_zero(lengths: np.ndarray) -> np.ndarray:

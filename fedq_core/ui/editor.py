@@ -58,7 +58,7 @@ class Editor(Generic[Kind]):
         frame = pd.DataFrame(draft.rows, columns=names)
         faults = draft.faults
         frame[PROBLEM] = [f"⚠ {faults[i]}" if i in faults else "" for i in range(len(frame))]
-        problem = st.column_config.TextColumn("Problem", disabled=True, width="medium")
+        problem = st.column_config.TextColumn("Problem", disabled=True, width=130)
         st.data_editor(
             frame,
             key=key,
@@ -71,7 +71,7 @@ class Editor(Generic[Kind]):
         if faults:
             first = min(faults)
             text.warn(
-                f"This is a draft with {counted(len(faults), 'faulty row')} (row {first + 1}: "
+                f"This is a draft with {counted(len(faults), 'faulty row')} (row {first + 1} "
                 f"{faults[first]}). The last valid table stays in use."
             )
             with st.container(horizontal=True):

@@ -116,10 +116,9 @@ def table(experiment: Experiment, stage: Stage) -> None:
         with st.popover("Start"):
             _start(stage)
         widgets.button("New blank MDP", lambda: set_world(Table.of(blank_mdp(experiment.gamma))))
-    headings = ("State", "Action", "Next state", "Probability", "Reward")
-    editor.draw(
-        [*map(st.column_config.TextColumn, headings), st.column_config.CheckboxColumn("Ends")]
-    )
+    widths = {"State": 70, "Action": 75, "Next state": 95, "Probability": 100, "Reward": 80}
+    columns = [st.column_config.TextColumn(name, width=width) for name, width in widths.items()]
+    editor.draw([*columns, st.column_config.CheckboxColumn("Ends", width=65)])
     text.say(
         "A row for each outcome. Type in the blank rows at the end to add one, and clear a row to "
         "remove it. A state with no rows is terminal."

@@ -91,5 +91,5 @@ def _condition(order: theory.Order, tau: int) -> str:
     if order.tau_range is None:
         return "none"
     low, high = order.tau_range
-    needs = f"{figure(low)} ≤ " * (low > 1) + f"τ ≤ {figure(high)}"
+    needs = f"{figure(low)} ≤ τ ≤ {figure(high)}"
     return f"{'holds' if low <= tau <= high else '**fails**'}: {needs}"

@@ -75,13 +75,20 @@ class Visit:
         self.settle()
 
     def type_in_table(self, row, column, text):
-        canvas = self.page.locator("[data-testid=stDataFrame] canvas").first
-        box = canvas.bounding_box()
-        self.page.mouse.click(box["x"] + 25, box["y"] + 48)
-        for key in ["ArrowDown"] * row + ["ArrowRight"] * column:
-            self.page.keyboard.press(key, delay=30)
-        if not self.page.locator("#portal textarea").count():
-            self.page.keyboard.press("Enter")
+        def selected(row, column):
+            cell = self.page.get_by_test_id(f"glide-cell-{column}-{row}")
+            expect(cell).to_have_attribute("aria-selected", "true")
+
+        self.page.get_by_test_id("glide-cell-0-0").wait_for(state="attached")
+        self.page.locator(".dvn-scroller").first.click(position={"x": 25, "y": 48})
+        selected(0, 0)
+        for down in range(row):
+            self.page.keyboard.press("ArrowDown")
+            selected(down + 1, 0)
+        for across in range(column):
+            self.page.keyboard.press("ArrowRight")
+            selected(row, across + 1)
+        self.page.keyboard.press("Enter")
         self.page.locator("#portal textarea").fill(text)
         self.page.keyboard.press("Enter")
         self.settle()

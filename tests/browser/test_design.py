@@ -20,10 +20,10 @@ def test_paint_edit_and_share(visit):
     mouse.down()
     mouse.move(*cell(here, 2, 3))
     mouse.up()
-    here.page.get_by_role("button", name="Pit").click()
+    here.page.get_by_role("button", name="Pit", exact=True).click()
     for at in ((4, 1), (4, 2), (0, 5)):  # quicker than the server answers
         mouse.click(*cell(here, *at))
-    here.page.get_by_role("button", name="Start").click()
+    here.page.get_by_role("button", name="Start", exact=True).click()
     here.page.get_by_label("row 0, column 0:").press("ArrowRight")
     here.page.keyboard.press("Enter")
     here.settle()
@@ -60,7 +60,7 @@ def test_a_draft_survives_a_change_of_page_and_is_normalised(visit):
     blank = here.experiment
     here.type_in_table(0, 3, "0.4")
     here.type_in_table(0, 4, "2")
-    assert "sum to 0.4" in here.text and here.experiment == blank
+    assert "sums to 0.4" in here.text and here.experiment == blank
     here.click("Agents")
     here.click("Environment")
     here.click("Normalise those rows")

@@ -1,0 +1,29 @@
+"""`make bench`, or `make bench ARGS="scaling latency"` for some parts."""
+
+import platform
+import sys
+
+from benchmarks import classroom, engine, latency, library
+from fedq_core.experiments.folder import versions
+from fedq_core.learning.pool import thread_count
+from fedq_core.learning.warmup import compile_kernels
+
+PARTS = {
+    "baseline": engine.against_the_baseline,
+    "loop": engine.against_a_bare_loop,
+    "scaling": engine.scaling,
+    "analysis": library.analysis,
+    "files": library.files,
+    "sweeps": library.sweeps,
+    "estimates": library.estimates,
+    "latency": latency.latency,
+    "classroom": classroom.classroom,
+}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"The parts are {', '.join(PARTS)}, not {', '.join(unknown)}.")
+print(f"{thread_count()} threads on {platform.machine()}; {versions()}")
+compile_kernels()
+for name in sys.argv[1:] or PARTS:
+    print(name)
+    PARTS[name]()

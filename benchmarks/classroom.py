@@ -1,0 +1,76 @@
+"""Thirty visitors at once on one server, speaking Streamlit's protocol over loopback."""
+
+import json
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+import fedq_core as fq
+from benchmarks.timing import report
+from fedq_core.experiments.sharing import from_token, to_token
+from tests.processes import dashboard
+
+VISITORS, CHANGES, CLASSES = 30, 20, 4
+MOVES = {
+    "heterogeneity": [0, 0.25, 0.5, 0.75, 1],
+    "tau": [10, 20, 50, 100, 200],
+    "eta": [0.05, 0.1, 0.2, 0.3],
+    "agents": [4, 6, 9, 12],
+}
+
+
+def attend(url: str, seed: int) -> list[float]:
+    """Each visitor has a seed of their own, so shares no result. Returns the waits."""
+    rng, expected, waits = random.Random(seed), fq.Experiment(seed=seed), []
+    request, sliders = BackMsg(), {}
+    request.rerun_script.query_string = f"x={to_token(expected)}"
+    address = url.replace("http", "ws") + "_stcore/stream"
+    with connect(
+        address, proxy=None, max_size=None, open_timeout=120, ping_interval=None
+    ) as socket:
+        for _ in range(1 + CHANGES):
+            begin, charts, seen = time.perf_counter(), 0, None
+            socket.send(request.SerializeToString())
+            while not (message := ForwardMsg.FromString(socket.recv(120))).HasField(
+                "script_finished"
+            ):
+                element = message.delta.new_element
+                kind = element.WhichOneof("type")
+                assert kind not in ("exception", "alert"), element
+                charts += kind == "plotly_chart"
+                if kind == "slider":
+                    sliders[element.slider.id.rpartition("-")[2]] = element.slider.id
+                elif kind == "bidi_component":
+                    seen = from_token(json.loads(element.bidi_component.json)["query"]["x"])
+            assert charts == 2 and seen == expected, "a visitor saw settings that were not theirs"
+            waits.append(time.perf_counter() - begin)
+
+            name = rng.choice(list(MOVES))
+            value = rng.choice([each for each in MOVES[name] if each != expected.value(name)])
+            expected = expected.replace(**{name: value})
+            del request.rerun_script.widget_states.widgets[:]
+            moved = request.rerun_script.widget_states.widgets.add(id=sliders[name])
+            moved.string_array_value.data.append(f"{value:g}")
+    return waits
+
+
+def classroom() -> None:
+    memory, waits = [], []
+    with dashboard() as (url, server), ThreadPoolExecutor(VISITORS) as pool:
+        for number in range(CLASSES):
+            seeds = range(1 + number * VISITORS, 1 + (number + 1) * VISITORS)
+            waits += [wait for each in pool.map(attend, [url] * VISITORS, seeds) for wait in each]
+            memory.append(psutil.Process(server.pid).memory_info().rss / 1e9)
+    course = ", ".join(f"{each:.2f}" for each in memory)
+    report(
+        f"server memory over {CLASSES} classes of {VISITORS}, in GB", max(memory), "< 1.5", course
+    )
+    report(
+        "median wait with all moving at once, in seconds", median(waits), "", "no error, no mix-up"
+    )

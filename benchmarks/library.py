@@ -1,0 +1,88 @@
+"""Exact analysis, reading files, sweeps and estimates."""
+
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import fedq_core as fq
+from benchmarks.timing import fastest, report
+from fedq_core.experiments import cache
+from fedq_core.experiments.cost import run_cost
+from fedq_core.experiments.scene import scene_of
+from fedq_core.experiments.worlds import CATALOGUE
+
+
+def analyse_grid(side: int) -> None:
+    cache.shared().clear()
+    rows = [*["." * side] * (side - 1), "." * (side - 1) + "G"]
+    fq.solve(scene_of(fq.Experiment(agents=16).replace(map=rows)).team.mdp)
+
+
+def analysis() -> None:
+    small, large = fastest(partial(analyse_grid, 16), partial(analyse_grid, 50))
+    report("Q* and coverage: 50 × 50 grid ÷ 16 × 16", large / small, "≤ 25", f"{large:.2f} s")
+    program = (
+        "from benchmarks.library import analyse_grid; analyse_grid(50); "
+        "print([l for l in open('/proc/self/status') if 'VmHWM' in l][0].split()[1])"
+    )
+    if Path("/proc/self/status").exists():
+        peak = int(subprocess.check_output([sys.executable, "-c", program])) / 1e6
+        report("peak memory of the process for 50 × 50, in GB", peak, "< 1")
+
+
+def files() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = []
+        for S in (1000, 10_000):
+            rows = (
+                f"{s},{a},{(s + d) % S},0.2,{s / S}"
+                for s in range(S)
+                for a in "ab"
+                for d in range(5)
+            )
+            paths.append(Path(folder, f"{S}.csv"))
+            paths[-1].write_text("\n".join(["state,action,next,probability,reward", *rows]))
+        short, long = fastest(*(partial(fq.load_mdp, path, 0.9) for path in paths))
+    report("reading 100,000 rows ÷ 10,000 rows", long / short, "about 10", f"{long:.2f} s")
+
+
+def sweeps() -> None:
+    experiment = fq.example("speedup").replace(methods=["imavg"])
+    taus, team = range(1, 101), scene_of(experiment).team
+
+    def alone() -> None:
+        for tau in taus:
+            fq.simulate(team.mdp, team.policies, "imavg", eta=0.02, tau=tau, steps=40_000, runs=10)
+
+    def swept() -> None:
+        cache.shared().clear()
+        with tempfile.TemporaryDirectory() as folder:
+            fq.sweep(experiment, {"tau": taus}, out=folder)
+
+    bare, whole = fastest(alone, swept, repeats=3)
+    report(
+        "100-point sweep with its folder ÷ its simulations", whole / bare, "≤ 1.2", f"{whole:.1f} s"
+    )
+
+
+def estimates() -> None:
+    base = fq.Experiment()
+    ratios = []
+    for experiment in (
+        base.replace(steps=10**6),
+        base.replace(agents=1000, steps=5000),
+        base.replace(map=["." * 50] * 50, agents=16, steps=100_000),
+        base.replace(environment=CATALOGUE["Taxi"], methods=["fedsynq"], steps=1000),
+        base.replace(environment={"kind": "garnet", "states": 2000}, team="random"),
+    ):
+        cache.shared().clear()
+        estimate = run_cost(experiment).seconds
+        ratios.append(fastest(partial(fq.run, experiment), repeats=1)[0] / estimate)
+    detail = ", ".join(f"{ratio:.1f}" for ratio in ratios)
+    report(
+        "time taken ÷ the dashboard's estimate, median", float(np.median(ratios)), "about 1", detail
+    )
