@@ -6,20 +6,21 @@ from fedq_core.experiments import readings
 from fedq_core.ui import explore, shell, state, summary, text, work
 
 with shell.page("Explore") as experiment:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        with st.container(width="stretch"):
-            text.say("Agents learn one world, and a server merges their Q-tables.", kind="lead")
-        view = explore.tools(experiment)
-    explore.tune_if_asked(experiment)
+    header = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    numbers = st.container(key="numbers")
+    view, pin = explore.chosen_view(), state.session().pinned
+    try:
+        explore.tune_if_asked(experiment)
+        compared = [pin] if pin and pin != experiment else []
+        run, *others = work.runs(experiment, *compared, measure=view.measure)
+        pinned = others[0] if others else None
+        explore.pictures(run, pinned, view)
+    finally:
+        with header:
+            explore.tools(experiment)
+    with numbers:
+        summary.numbers(run.coverage, run)
 
-    pin = state.session().pinned
-    run, *others = work.runs(
-        experiment, *[pin] if pin and pin != experiment else [], measure=view.measure
-    )
-    pinned = others[0] if others else None
-
-    summary.numbers(run.coverage, run)
-    explore.charts(run, pinned, view)
     text.say(*readings.what_happened(run), kind="verdict")
     text.say(
         *readings.scene_caveats(run.scene), *explore.view_notes(run, pinned, view), kind="note"

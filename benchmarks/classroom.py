@@ -43,11 +43,12 @@ def attend(url: str, seed: int) -> list[float]:
                 element = message.delta.new_element
                 kind = element.WhichOneof("type")
                 assert kind not in ("exception", "alert"), element
-                charts += kind == "plotly_chart"
                 if kind == "slider":
                     sliders[element.slider.id.rpartition("-")[2]] = element.slider.id
                 elif kind == "bidi_component":
-                    seen = from_token(json.loads(element.bidi_component.json)["query"]["x"])
+                    data = json.loads(element.bidi_component.json)
+                    charts += "spec" in data
+                    seen = from_token(data["query"]["x"]) if "query" in data else seen
             assert charts == 2 and seen == expected, "a visitor saw settings that were not theirs"
             waits.append(time.perf_counter() - begin)
 

@@ -27,8 +27,8 @@ STOPWATCH = """() => {
 
 
 def move(visit: Visit, key: str) -> float:
-    visit.control("heterogeneity").get_by_role("slider").press(key)
-    visit.page.wait_for_timeout(1000)  # polling would take the processor from the page
+    visit.page.keyboard.press(key)
+    visit.page.wait_for_timeout(700)  # polling would take the processor from the page
     visit.settle()
     return float(visit.page.evaluate("window.redrawn - window.moved"))
 
@@ -42,6 +42,8 @@ def latency() -> None:
         visits = [Visit(browser, url) for url in (ours, bare)]
         for visit in visits:
             visit.page.wait_for_timeout(3000)
+            visit.page.remove_listener("request", visit.note_request)  # it costs time too
+            visit.control("heterogeneity").get_by_role("slider").focus()
             visit.page.evaluate(STOPWATCH)
         for what, key, aim in (
             ("a new result", "ArrowLeft", "≤ 1.5"),

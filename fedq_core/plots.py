@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from fedq_core.figures import coverage, curves, sweeps
-from fedq_core.figures.style import validated
+from fedq_core.figures.style import as_figure
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,17 +27,17 @@ def error_curves(
     measure  "error", "normalised_error", "rms_error" or "policy_loss"
     axis     "steps", "samples", "rounds" or "uploads"
     """
-    return validated(curves.error_curves(run, measure, axis, log_y=log_y, log_x=log_x))
+    return as_figure(curves.error_curves(run, measure, axis, log_y=log_y, log_x=log_x))
 
 
 def coverage_maps(run: "Run") -> "Figure":
     """The agents' average μ beside their own, for as many agents as stay readable."""
-    return validated(coverage.coverage_maps(run.scene))
+    return as_figure(coverage.coverage_maps(run.scene))
 
 
 def error_maps(run: "Run") -> "Figure":
     """|Q − Q*| of each method's final table, averaged over the runs."""
-    return validated(coverage.error_maps(run))
+    return as_figure(coverage.error_maps(run))
 
 
 def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figure":
@@ -45,11 +45,11 @@ def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figur
 
     quantity  "error", "mse", "steps_to_target", "uploads_to_target" or "difference"
     """
-    return validated(sweeps.sweep_chart(results, x, quantity))
+    return as_figure(sweeps.sweep_chart(results, x, quantity))
 
 
 def sweep_heatmap(
     results: "DataFrame", x: str, y: str, method: str, quantity: str = "error"
 ) -> "Figure":
     """One method over the two settings of a sweep."""
-    return validated(sweeps.sweep_heatmap(results, x, y, method, quantity))
+    return as_figure(sweeps.sweep_heatmap(results, x, y, method, quantity))

@@ -7,7 +7,8 @@ from fedq_core.ui import agents, shell, summary, text, work
 
 with shell.page("Agents") as experiment:
     scene = work.scene(experiment)
-    summary.numbers(scene.coverage)
+    with st.container(key="numbers"):
+        summary.numbers(scene.coverage)
     left, right = st.columns(2, gap="medium")
     with left:
         chosen = agents.select(experiment)

@@ -9,7 +9,7 @@ from fedq_core.experiments.worlds import CATALOGUE
 from fedq_core.figures import coverage
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.policy import policy_picture
-from fedq_core.figures.style import validated
+from fedq_core.figures.style import as_figure
 from fedq_core.figures.sweeps import QUANTITIES, paper_figure
 from tests.helpers import METHODS, hostile_mdp
 
@@ -19,19 +19,23 @@ SHORT = fq.Experiment(steps=300, runs=3, methods=METHODS)
 def pictures(run):
     scene, best = run.scene, run.scene.team.optimum
     policy = policy_picture(scene.team.mdp, scene.layout, best.q, best.optimal, ~best.optimal)
-    return [plots.coverage_maps(run), plots.error_maps(run), coverage.imbalance_map(scene), policy]
+    return [
+        plots.coverage_maps(run),
+        plots.error_maps(run),
+        *map(as_figure, [coverage.imbalance_map(scene), policy]),
+    ]
 
 
 @pytest.mark.parametrize("world", CATALOGUE)
 def test_maps_of_every_environment_are_valid(world):
     for figure in pictures(fq.run(SHORT.replace(environment=CATALOGUE[world], steps=10))):
-        assert validated(figure).data
+        assert figure.data
 
 
 @pytest.mark.parametrize(("measure", "axis"), list(zip(MEASURES, AXES, strict=True)))
 def test_curves_are_the_means(measure, axis):
     run = fq.run(SHORT)
-    figure = validated(error_curves(run, measure, axis, reference=fq.run(SHORT.replace(eta=0.5))))
+    figure = as_figure(error_curves(run, measure, axis, reference=fq.run(SHORT.replace(eta=0.5))))
     assert "ImAvg, pinned" in [trace.name for trace in figure.data]
     (line,) = plots.error_curves(run, measure, axis).select_traces({"name": "ImAvg"})
     result = run.results["imavg"]
@@ -67,7 +71,7 @@ def test_labels_stay_text():
         SHORT.replace(environment=hostile_mdp()), {"<b>x</b>": lambda tables, *_: tables[:, 0]}
     )
     for figure in (*pictures(run), plots.error_curves(run)):
-        text = str([validated(figure).to_dict()["data"]])
+        text = str([figure.to_dict()["data"]])
         assert "<b>x</b>" not in text and "&lt;b&gt;x&lt;/b&gt;" in text
 
 
@@ -75,17 +79,15 @@ def test_labels_stay_text():
 def test_sweep_charts(quantity):
     base = fq.example("paper").replace(runs=3)
     results = fq.sweep(base, {"agents": [10, 20], "heterogeneity": [0, 1]})
-    assert validated(
-        plots.sweep_heatmap(results, "agents", "heterogeneity", "imavg", quantity)
-    ).data
-    assert validated(plots.sweep_chart(results[results["agents"] == 20], "c_het", quantity)).data
-    chart = validated(plots.sweep_chart(results[results["heterogeneity"] == 1], "agents", quantity))
+    assert (plots.sweep_heatmap(results, "agents", "heterogeneity", "imavg", quantity)).data
+    assert (plots.sweep_chart(results[results["agents"] == 20], "c_het", quantity)).data
+    chart = plots.sweep_chart(results[results["heterogeneity"] == 1], "agents", quantity)
     # Ten specialists leave half of the actions untried.
     assert sum(trace.yaxis == "y2" for trace in chart.data) == (2 if "target" in quantity else 0)
 
 
 def test_the_papers_figure_4_shows_the_published_points():
-    figure = paper_figure(4, paper.reproduce(4, True))
+    figure = as_figure(paper_figure(4, paper.reproduce(4, True)))
     (published,) = figure.select_traces({"name": "ImAvg, published"})
     assert published.y == pytest.approx([1.455, 2.365, 2.794, 2.997, 3.191])
-    assert validated(figure).data
+    assert figure.data

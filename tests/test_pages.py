@@ -48,6 +48,11 @@ def experiment_of(app):
     return app.session_state["fedq"].experiment
 
 
+def charts(app):
+    sent = (json.loads(element.proto.json) for element in app.get("bidi_component"))
+    return [data["spec"] for data in sent if "spec" in data]
+
+
 def words(app):
     return " ".join(element.proto.body for element in app.get("html")[1:])
 
@@ -68,7 +73,7 @@ def test_a_careless_visitor_meets_no_traceback(seed, monkeypatch):
 @pytest.mark.parametrize("name", lesson_files())
 def test_each_lesson_has_its_own_link(name):
     app = open_page("Lessons", lesson=name)
-    assert app.selectbox(key="lesson").value == name and app.get("plotly_chart") and not app.error
+    assert app.selectbox(key="lesson").value == name and charts(app) and not app.error
 
 
 def test_a_refused_change_is_one_sentence_and_the_settings_stay():
@@ -93,15 +98,15 @@ def test_changes_survive_a_change_of_page_and_can_be_undone():
 @pytest.mark.parametrize(("token", "message"), [("eJyrVs", "damaged"), ("too-large", "saved file")])
 def test_a_bad_link_never_shows_the_default(token, message):
     app = open_page(x=token)
-    assert message in app.error[0].value and not app.get("plotly_chart")
+    assert message in app.error[0].value and not charts(app)
 
 
 def test_long_work_waits_for_a_click_and_too_much_is_refused(monkeypatch):
     monkeypatch.setenv("FEDQ_AUTO_SECONDS", "0.000001")
     app = open_page(experiment=SHORT.replace(seed=404))
-    assert "will take about" in app.info[0].value and not app.get("plotly_chart")
+    assert "will take about" in app.info[0].value and not charts(app)
     next(button for button in app.button if button.label == "Run it").click().run()
-    assert len(app.get("plotly_chart")) == 2
+    assert len(charts(app)) == 2
     assert "reduce the steps" in open_page(experiment=SHORT.replace(steps=10**12)).error[0].value
     too_large = open_page("Sweeps", SHORT.replace(steps=10**12))
     assert "fedq sweep experiment.json --vary agents=" in too_large.code[0].value
@@ -112,9 +117,7 @@ def test_pinning_and_tuning():
     app.button(key="pin").click().run()
     next(button for button in app.button if button.label == "Tune η").click().run()
     assert experiment_of(checked(app)) == fq.run(SHORT, tuned=True).experiment
-    names = [
-        trace.get("name") for trace in json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
-    ]
+    names = [trace.get("name") for trace in json.loads(charts(app)[0])["data"]]
     assert {"ImAvg", "ImAvg, pinned"} <= set(names)
     assert "edge of the range" in words(app)
 

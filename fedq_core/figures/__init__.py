@@ -1,1 +1,1 @@
-"""Data in, Plotly figure out. Colours are chosen to work on light and dark pages alike."""
+"""Data in, Plotly chart out. Colours are chosen to work on light and dark pages alike."""

@@ -31,15 +31,15 @@ class Canvas:
         return float(self.y_edges[-1])
 
     @classmethod
-    def of(cls, mdp: MDP, layout: Layout | None) -> "Canvas":
-        return _grid(layout) if layout else _matrix(mdp)
+    def of(cls, mdp: MDP, layout: Layout | None, gaps: bool = True) -> "Canvas":
+        return _grid(layout, gaps) if layout else _matrix(mdp)
 
 
-def _grid(layout: Layout) -> Canvas:
+def _grid(layout: Layout, gaps: bool) -> Canvas:
     rows, columns = layout.letters.shape
     action = np.array([[layout.directions.index(name) for name in band] for band in BANDS])
     x_cuts, y_cuts = [0, 0.5], [0, 0.31, 0.69]
-    if rows * columns <= GAPS_UP_TO:
+    if gaps and rows * columns <= GAPS_UP_TO:
         action = np.pad(action, (0, 1), constant_values=-1)
         x_cuts, y_cuts = [0.025, 0.5, 0.975], [0.025, 0.32, 0.68, 0.975]
     state = layout.state_at[:, None, :, None]

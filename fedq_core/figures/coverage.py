@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from fedq_core.experiments.running import Run
 from fedq_core.experiments.scene import Scene
 from fedq_core.figures import style
 from fedq_core.figures.maps import Panel, Scale, pair_maps
+from fedq_core.figures.style import Chart
 
 SHARE = Scale("share of steps", log=True, zero="never")
 SETS_MU_AVG, SETS_C_HET = "sets μ<sub>avg</sub>", "sets C<sub>het</sub>"
@@ -27,9 +27,7 @@ def agents_to_draw(scene: Scene) -> list[int]:
     return first if setter in first else [*first[:-1], setter]
 
 
-def coverage_maps(
-    scene: Scene, agents: Sequence[int] | None = None, height: int = 380
-) -> go.Figure:
+def coverage_maps(scene: Scene, agents: Sequence[int] | None = None, height: int = 380) -> Chart:
     """The agents' average μ, and the μ of each of `agents`, counted among those that are on."""
     cover, (setter, pair) = scene.coverage, scene.coverage.most_lopsided
     alone = len(scene.team) == 1
@@ -46,13 +44,13 @@ def coverage_maps(
     return scene_maps(scene, SHARE, [together], small, height)
 
 
-def agent_maps(scene: Scene, agent: int) -> go.Figure:
+def agent_maps(scene: Scene, agent: int) -> Chart:
     cover = scene.coverage
     own = Panel(f"Agent {scene.team.ids[agent]}", cover.mu[agent])
     return scene_maps(scene, SHARE, [own, Panel("All agents together", cover.mu_mean)], height=320)
 
 
-def imbalance_map(scene: Scene) -> go.Figure:
+def imbalance_map(scene: Scene) -> Chart:
     cover = scene.coverage
     title = "Busiest agent's share ÷ average share"
     panel = Panel(title, np.nan_to_num(cover.imbalance), {SETS_C_HET: cover.most_lopsided[1]})
@@ -60,7 +58,7 @@ def imbalance_map(scene: Scene) -> go.Figure:
     return scene_maps(scene, scale, [panel])
 
 
-def error_maps(run: Run) -> go.Figure:
+def error_maps(run: Run) -> Chart:
     """|Q − Q*| of each method's final table, averaged over the runs."""
     truth = run.scene.team.optimum.q
     panels = [
@@ -76,5 +74,5 @@ def scene_maps(
     large: Sequence[Panel],
     small: Sequence[Panel] = (),
     height: int = 380,
-) -> go.Figure:
+) -> Chart:
     return pair_maps(scene.team.mdp, scene.layout, scene.team.live, scale, large, small, height)

@@ -1,14 +1,13 @@
 """Error against cost: the mean over runs, with a 95% band."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from fedq_core.checks import one_of
 from fedq_core.experiments.measures import AXES, MEASURES
 from fedq_core.experiments.running import Run
 from fedq_core.experiments.statistics import Interval, mean_interval
 from fedq_core.figures import style
-from fedq_core.figures.style import Trace
+from fedq_core.figures.style import Chart, Trace
 
 
 def error_curves(
@@ -21,7 +20,7 @@ def error_curves(
     reference: Run | None = None,
     reference_label: str = "pinned",
     height: int = 380,
-) -> go.Figure:
+) -> Chart:
     """`reference` is drawn faintly behind. A curve that reaches 0 makes the y axis linear."""
     one_of("axis", axis, AXES)
     drawn = [

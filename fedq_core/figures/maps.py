@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import plotly.graph_objects as go
 
 from fedq_core.checks import Bools, Floats
 from fedq_core.environments.grid import Layout
 from fedq_core.experiments.readings import figure
 from fedq_core.figures import style
 from fedq_core.figures.canvas import Canvas, landmarks, wall_path
-from fedq_core.figures.style import Trace
+from fedq_core.figures.style import Chart, Trace
 from fedq_core.markov.mdp import MDP
 
 ASPECT = 1.35  # of the room that a figure of many maps usually has
 MOST_DECADES = 4
-NAMED_CELLS = 12_000  # beyond this, small maps show values alone on hover
+NAMED_CELLS = 12_000  # on a grid or beyond this, hovering over a small map shows the value alone
 SWATCH = 0.18  # the share of the colour bar that stands for zero
 
 
@@ -43,7 +42,7 @@ def pair_maps(
     large: Sequence[Panel],
     small: Sequence[Panel] = (),
     height: int = 380,
-) -> go.Figure:
+) -> Chart:
     """Large maps side by side, or one among small ones. Pairs that are not live are blank."""
     canvas = Canvas.of(mdp, layout)
     panels = [*large, *small]
@@ -55,19 +54,21 @@ def pair_maps(
 
     def heatmap(members: range, columns: int, rows: int, cells: Sequence[tuple[int, int]]) -> Trace:
         """The members, at their (row, column) cells, as one trace, which is quicker to draw."""
-        tile = np.pad(canvas.pair_at, (0, 1), constant_values=-1)
+        is_large = members.start < len(large)
+        raster = Canvas.of(mdp, layout, gaps=is_large)
+        tile = np.pad(raster.pair_at, (0, 1), constant_values=-1)
         pair, panel = np.full((2, rows, len(tile), columns, tile.shape[1]), -1)
         for member, (row, column) in zip(members, cells, strict=True):
             pair[row, :, column], panel[row, :, column] = tile, member
         pair, panel = (each.reshape(rows * len(tile), -1)[:-1, :-1] for each in (pair, panel))
         x, y, size = places[members[0]]
         x, y = x - cells[0][1] * lattice.step[0], y - cells[0][0] * lattice.step[1]
-        named = len(members) == 1 or pair.size <= NAMED_CELLS
+        named = is_large or (layout is None and pair.size <= NAMED_CELLS)
         return {
             "type": "heatmap",
             "x": x
-            + np.add.outer(np.arange(columns) * lattice.step[0], size * canvas.x_edges).ravel(),
-            "y": y + np.add.outer(np.arange(rows) * lattice.step[1], size * canvas.y_edges).ravel(),
+            + np.add.outer(np.arange(columns) * lattice.step[0], size * raster.x_edges).ravel(),
+            "y": y + np.add.outer(np.arange(rows) * lattice.step[1], size * raster.y_edges).ravel(),
             "z": np.where(pair >= 0, colours[panel, pair], np.nan).astype(np.float32),
             "customdata": np.where(pair >= 0, values[panel, pair], np.nan),
             "text": names[pair].tolist() if named else None,
@@ -98,7 +99,13 @@ def pair_maps(
         **style.picture_axes((0, right), (0, bottom)),
         coloraxis=colour_axis,
         shapes=shapes,
-        margin={"l": 4, "r": 4, "t": 22, "b": 74 if any(p.marks for p in panels) else 52},
+        margin={
+            "l": 4,
+            "r": 4,
+            "t": 22,
+            "b": 74 if any(p.marks for p in panels) else 52,
+            "autoexpand": False,
+        },
         legend={
             "orientation": "h",
             "x": 0.5,

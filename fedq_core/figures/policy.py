@@ -1,14 +1,13 @@
 """An MDP with its values and a policy: arrows on a grid, a graph if it is small, or a matrix."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from fedq_core.checks import Bools, Floats, listed
 from fedq_core.environments.grid import DIRECTIONS, MOVES, Layout
 from fedq_core.figures import style
 from fedq_core.figures.canvas import GRAPH_UP_TO, Canvas, landmarks, state_positions
 from fedq_core.figures.maps import Panel, Scale, colour_bar, pair_maps, wall_shapes
-from fedq_core.figures.style import Trace
+from fedq_core.figures.style import Chart, Trace
 from fedq_core.markov.mdp import MDP
 
 NODE_RADIUS = 0.4
@@ -22,7 +21,7 @@ def policy_picture(
     wrong: Bools | None = None,
     limits: tuple[float, float] | None = None,
     height: int = 380,
-) -> go.Figure:
+) -> Chart:
     """Colour shows the values in `q`, and marks show the `chosen` pairs: red where `wrong`."""
     wrong = chosen & (False if wrong is None else wrong)
     groups = [(chosen & ~wrong, "white"), (wrong, style.MARK)]
@@ -168,10 +167,12 @@ def _matrix(
     groups: list[tuple[Bools, str]],
     limits: tuple[float, float] | None,
     height: int,
-) -> go.Figure:
+) -> Chart:
     canvas = Canvas.of(mdp, None)
     scale = Scale("value", limits=limits)
     figure = pair_maps(mdp, None, mdp.available, scale, [Panel(canvas.caption, q)], height=height)
     size = float(np.clip(250 / len(mdp.states), 2, 8))
-    figure.add_traces([_dots(canvas.centres[m.ravel()], size=size, color=c) for m, c in groups])
+    figure["data"] += [
+        _dots(canvas.centres[m.ravel()], size=size, color=c) for m, c in groups if m.any()
+    ]
     return figure

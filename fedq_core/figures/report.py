@@ -3,8 +3,6 @@
 import html
 from typing import TYPE_CHECKING
 
-import plotly.graph_objects as go
-
 from fedq_core.experiments import readings
 from fedq_core.experiments.folder import PER_RUN_COLUMNS, versions
 from fedq_core.experiments.running import Run
@@ -12,7 +10,7 @@ from fedq_core.experiments.speedup import sweep_remarks
 from fedq_core.experiments.study import Study
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
-from fedq_core.figures.style import CHART_CONFIG, validated
+from fedq_core.figures.style import Chart, as_figure
 from fedq_core.figures.sweeps import sweep_chart, sweep_heatmap
 
 if TYPE_CHECKING:
@@ -26,9 +24,10 @@ pre { background: #f4f5f7; padding: 1rem; white-space: pre-wrap; overflow-wrap: 
 .wide { overflow-x: auto }
 """
 LONGEST_LISTING = 5000
+CHART_CONFIG = {"displaylogo": False, "toImageButtonOptions": {"format": "svg"}}
 
 
-def study_figures(study: Study, results: "pd.DataFrame", quantity: str) -> list[go.Figure]:
+def study_figures(study: Study, results: "pd.DataFrame", quantity: str) -> list[Chart]:
     """A chart for one swept setting, a heatmap of each method for two, and none for more."""
     if len(study.vary) == 1:
         (name,) = study.vary
@@ -49,7 +48,7 @@ def report(study: Study, results: "pd.DataFrame", run: Run | None = None) -> str
         figures = [f for q in (first, "steps_to_target") for f in study_figures(study, results, q)]
         remarks = sweep_remarks(study, results)
     charts = [
-        validated(figure).to_html(full_html=False, include_plotlyjs=i == 0, config=CHART_CONFIG)
+        as_figure(figure).to_html(full_html=False, include_plotlyjs=i == 0, config=CHART_CONFIG)
         for i, figure in enumerate(figures)
     ]
     table = results.drop(columns=PER_RUN_COLUMNS, errors="ignore")

@@ -11,6 +11,8 @@ from fedq_core.experiments.readings import figure
 from fedq_core.learning.methods import METHODS
 
 Trace = dict[str, Any]
+# A figure in Plotly's own JSON form. Building a go.Figure would cost more than drawing it.
+Chart = dict[str, Any]
 
 # After Okabe and Ito's palette for colour-blind readers.
 LOOKS = {
@@ -34,12 +36,6 @@ RAMP = (
     "rgba(33,125,176,1)",
     "rgba(72,78,200,1)",
 )
-
-CHART_CONFIG = {
-    "displaylogo": False,
-    "modeBarButtons": [["toImage", "resetScale2d"]],
-    "toImageButtonOptions": {"format": "svg", "filename": "fedq"},
-}
 
 
 def look(method: str) -> tuple[str, str]:
@@ -86,7 +82,7 @@ def log_ticks(values: np.ndarray) -> dict[str, Any]:
     return {"tickvals": ticks, "ticktext": [figure(tick) for tick in ticks]}
 
 
-def framed(traces: list[Trace], height: int, **layout: Any) -> go.Figure:
+def framed(traces: list[Trace], height: int, **layout: Any) -> Chart:
     common = {
         "height": height,
         "margin": {"l": 4, "r": 8, "t": 8, "b": 4},
@@ -101,14 +97,12 @@ def framed(traces: list[Trace], height: int, **layout: Any) -> go.Figure:
             "traceorder": "normal",
         },
     }
-    # Validating costs the dashboard more than drawing does. Others get `validated` figures.
-    return go.Figure({"data": traces, "layout": common | layout}, _validate=False)
+    return {"data": traces, "layout": common | layout}
 
 
-def validated(figure: go.Figure) -> go.Figure:
-    """A figure for use outside the dashboard: on white, and open to restyling like any other."""
-    traces = [trace.to_plotly_json() for trace in figure.data]
-    return go.Figure(traces, figure.layout.to_plotly_json() | {"template": "plotly_white"})
+def as_figure(chart: Chart) -> go.Figure:
+    """For use outside the dashboard."""
+    return go.Figure(chart["data"], chart["layout"] | {"template": "plotly_white"})
 
 
 def picture_axes(x_range: tuple[float, float], y_range: tuple[float, float]) -> dict[str, Any]:

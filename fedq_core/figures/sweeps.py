@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-import plotly.graph_objects as go
 
 from fedq_core.checks import InputError, one_of
 from fedq_core.experiments import paper
@@ -13,7 +12,7 @@ from fedq_core.experiments.readings import figure
 from fedq_core.experiments.worlds import Garnet, Grid
 from fedq_core.figures import style
 from fedq_core.figures.curves import band
-from fedq_core.figures.style import Trace
+from fedq_core.figures.style import Chart, Trace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +36,7 @@ TITLES = {
 
 def sweep_chart(
     results: "pd.DataFrame", x: str, quantity: str = "error", height: int = 420
-) -> go.Figure:
+) -> Chart:
     """A line for each method, with 95% intervals. Points that miss the target sit on top."""
     one_of("quantity", quantity, QUANTITIES)
     one_of("x", x, results.columns)
@@ -102,7 +101,7 @@ def sweep_chart(
 
 def sweep_heatmap(
     results: "pd.DataFrame", x: str, y: str, method: str, quantity: str = "error", height: int = 380
-) -> go.Figure:
+) -> Chart:
     """One method over two settings. The colour scale is that of all the methods in `results`."""
     one_of("quantity", quantity, QUANTITIES)
     rows = results[results["method"] == one_of("method", method, set(results["method"]))]
@@ -143,7 +142,7 @@ def sweep_heatmap(
     )
 
 
-def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 340) -> go.Figure:
+def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 340) -> Chart:
     traces = []
     for method, each in series.items():
         transform = paper.inverse_square if number == 4 else lambda error: error

@@ -20,7 +20,7 @@ from fedq_core.experiments.scene import Scene, scene_of
 from fedq_core.experiments.schema import digest
 from fedq_core.figures.coverage import agent_maps, coverage_maps
 from fedq_core.formats import policy_table
-from fedq_core.ui import painter, state, text, uploads, widgets
+from fedq_core.ui import charts, painter, state, text, uploads, widgets
 from fedq_core.ui.editor import MOST_CELLS, Editor
 from fedq_core.ui.widgets import bound
 
@@ -206,10 +206,10 @@ def changes(experiment: Experiment) -> None:
 def portrait(chosen: Selection, scene: Scene) -> None:
     if chosen.first not in scene.team.ids:
         text.say(f"Agent {chosen.first} is off.")
-        widgets.chart(coverage_maps(scene, []), "agent", "Where the team spends its steps")
+        charts.show(coverage_maps(scene, []), "agent", "Where the team spends its steps")
         return
     k, cover, mdp = scene.team.ids.tolist().index(chosen.first), scene.coverage, scene.team.mdp
-    widgets.chart(agent_maps(scene, k), "agent", "Where this agent and the team spend their steps")
+    charts.show(agent_maps(scene, k), "agent", "Where this agent and the team spend their steps")
     own = [mdp.pair_name(pair) for pair in np.flatnonzero(cover.exclusive[k])]
     text.say(
         f"Only agent {chosen.first} covers {counted(len(own), 'pair')}: {listed(own, 3, '; ')}."

@@ -15,6 +15,6 @@ def asset(name: str) -> str | None:
     return path.read_text(encoding="utf-8") if path.exists() else None
 
 
-def mount(name: str, **arguments: Any) -> None:
+def mount(name: str, isolated: bool = True, **arguments: Any) -> None:
     parts = {kind: asset(f"{name}.{kind}") for kind in ("html", "css", "js")}
-    st.components.v2.component(f"fedq_{name}", **parts)(**arguments)  # type: ignore[arg-type]
+    st.components.v2.component(f"fedq_{name}", isolate_styles=isolated, **parts)(**arguments)  # type: ignore[arg-type]

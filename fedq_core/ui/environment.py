@@ -17,7 +17,7 @@ from fedq_core.experiments.worlds import Environment, Grid, Table
 from fedq_core.figures.policy import policy_picture
 from fedq_core.formats.files import WRITERS
 from fedq_core.markov.optimum import solve
-from fedq_core.ui import painter, sidebar, state, text, widgets
+from fedq_core.ui import charts, painter, sidebar, state, text, widgets
 from fedq_core.ui.editor import MOST_CELLS, Editor
 from fedq_core.ui.widgets import bound
 
@@ -181,7 +181,7 @@ def preview(experiment: Experiment, stage: Stage) -> None:
         kind="lead",
     )
     picture = policy_picture(mdp, stage.layout, best.q, best.optimal & mdp.live, height=400)
-    widgets.chart(picture, "world", "The environment, with its optimal values and actions")
+    charts.show(picture, "world", "The environment, with its optimal values and actions")
     text.say(
         "Colour shows V*, the best discounted reward to be had from a state. "
         "Marks show the optimal actions.",

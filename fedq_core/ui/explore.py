@@ -19,7 +19,7 @@ from fedq_core.figures.canvas import Canvas
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.policy import policy_picture
 from fedq_core.learning.methods import METHODS
-from fedq_core.ui import shell, state, tables, text, widgets, work
+from fedq_core.ui import charts, shell, state, tables, text, widgets, work
 
 CHART_HEIGHT = 385
 DETAILS = {
@@ -41,8 +41,10 @@ class View:
     log_x: bool
 
 
-def tools(experiment: Experiment) -> View:
+def tools(experiment: Experiment) -> None:
     own = state.session()
+    with st.container(width="stretch"):
+        text.say("Agents learn one world, and a server merges their Q-tables.", kind="lead")
     menu = st.popover("Chart", icon=":material/show_chart:", key="chart", on_change="rerun")
     if menu.open:
         with menu:
@@ -63,6 +65,9 @@ def tools(experiment: Experiment) -> View:
     )
     if st.button("Sweep", icon=":material/stacked_line_chart:"):
         shell.go_to("Sweeps")
+
+
+def chosen_view() -> View:
     return View(
         state.viewed("measure", "error", MEASURES),
         state.viewed("axis", "steps", AXES),
@@ -83,7 +88,7 @@ def tune_if_asked(experiment: Experiment) -> None:
     scratch["tune"] = None
 
 
-def charts(outcome: Run, pinned: Run | None, view: View) -> None:
+def pictures(outcome: Run, pinned: Run | None, view: View) -> None:
     left, right = st.columns([1.15, 1])
     with left:
         curves = error_curves(
@@ -95,10 +100,10 @@ def charts(outcome: Run, pinned: Run | None, view: View) -> None:
             reference=pinned,
             height=CHART_HEIGHT,
         )
-        widgets.chart(curves, "curves", f"{MEASURES[view.measure]} of each method")
+        charts.show(curves, "curves", f"{MEASURES[view.measure]} of each method")
     with right:
         maps = coverage.coverage_maps(outcome.scene, height=CHART_HEIGHT)
-        widgets.chart(maps, "coverage", "Where the agents spend their steps")
+        charts.show(maps, "coverage", "Where the agents spend their steps")
 
 
 def view_notes(outcome: Run, pinned: Run | None, view: View) -> list[str]:
@@ -174,13 +179,13 @@ def details(outcome: Run, view: View) -> None:
             f"C_het is the largest value on this map. At {scene.team.mdp.pair_name(pair)}, agent "
             f"{scene.team.ids[agent]} has {figure(scene.coverage.c_het)} times the average share."
         )
-        widgets.chart(coverage.imbalance_map(scene), "imbalance", "Unevenness of each pair")
+        charts.show(coverage.imbalance_map(scene), "imbalance", "Unevenness of each pair")
     elif chosen == "error":
         text.say(
             "|Q − Q*| at the last step, averaged over the runs. For Alone, Q is the "
             "mean of the agents' tables."
         )
-        widgets.chart(coverage.error_maps(outcome), "errors", "The error that remains in each pair")
+        charts.show(coverage.error_maps(outcome), "errors", "The error that remains in each pair")
     elif chosen == "policy":
         _policies(outcome)
     elif chosen == "agents":
@@ -207,14 +212,14 @@ def _policies(outcome: Run) -> None:
             f"Learned in the first run: not optimal in {wrong.sum():,} of "
             f"{greedy.sum():,} states, in red."
         )
-        widgets.chart(
+        charts.show(
             policy_picture(mdp, scene.layout, q, greedy, wrong, limits),
             "learned",
             "The learned policy",
         )
     with right:
         text.say("Optimal, with ties. Colour shows value.")
-        widgets.chart(
+        charts.show(
             policy_picture(mdp, scene.layout, best.q, best.optimal & live, None, limits),
             "optimal",
             "The optimal policy",
@@ -229,4 +234,4 @@ def _every_agent(scene: Scene) -> None:
         else 0
     )
     maps = coverage.coverage_maps(scene, range(first, min(first + count, K)), height=640)
-    widgets.chart(maps, "every agent", "Where each agent spends its steps")
+    charts.show(maps, "every agent", "Where each agent spends its steps")

@@ -17,7 +17,7 @@ from fedq_core.figures.scenery import film, scenery
 from fedq_core.learning.methods import METHODS
 from fedq_core.learning.replay import Round
 from fedq_core.learning.schedule import Schedule
-from fedq_core.ui import components, state, text, widgets, work
+from fedq_core.ui import charts, components, state, text, widgets, work
 from fedq_core.ui.widgets import bound
 
 ANIMATED_AGENTS = 9
@@ -222,7 +222,7 @@ def maps(scene: Scene, now: Round, pair: int) -> None:
         ]
         panels[0].marks["chosen pair"] = pair
         steps = scene_maps(scene, Scale("effective step", zero="no visit"), panels)
-        widgets.chart(steps, "effective step", "How far each merge moves each pair")
+        charts.show(steps, "effective step", "How far each merge moves each pair")
         text.say("Under EqAvg, agents who did not visit a pair hold it back.", kind="note")
     with right:
         text.say("ImAvg's weights in this round", kind="lead")
@@ -231,7 +231,7 @@ def maps(scene: Scene, now: Round, pair: int) -> None:
         small = [Panel(f"agent {scene.team.ids[k]}", weights[k]) for k in agents]
         largest = Panel("Largest weight", weights.max(axis=0), {"chosen pair": pair})
         figure_ = scene_maps(scene, Scale("weight"), [largest], small)
-        widgets.chart(figure_, "weights", "Each agent's weight on each pair")
+        charts.show(figure_, "weights", "Each agent's weight on each pair")
         text.say(
             f"EqAvg's weight is {figure(1 / len(weights))} for every agent and pair.", kind="note"
         )

@@ -10,7 +10,7 @@ from fedq_core.checks import InputError, listed
 from fedq_core.experiments.lessons import BUILT_IN, Lesson, Outcome, holds, load_lesson
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
-from fedq_core.ui import state, text, widgets
+from fedq_core.ui import charts, state, text, widgets
 
 GLOSSARY = BUILT_IN / "glossary.md"
 
@@ -89,11 +89,11 @@ def picture(lesson: Lesson, outcome: Outcome) -> None:
     )
     left, *right = st.columns([1.15, 1] if how.coverage else 1)
     with left:
-        widgets.chart(curves, "curves", "The error of each method")
+        charts.show(curves, "curves", "The error of each method")
     for column in right:
         with column:
             maps = coverage_maps(outcome.run.scene, height=350)
-            widgets.chart(maps, "coverage", "Where the agents spend their steps")
+            charts.show(maps, "coverage", "Where the agents spend their steps")
 
 
 def takeaway(name: str, lesson: Lesson, chosen: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from fedq_core.experiments.cost import mixing_cost
 from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.readings import figure, mixing_time
 from fedq_core.figures.sweeps import paper_figure
-from fedq_core.ui import text, widgets, work
+from fedq_core.ui import charts, text, widgets, work
 
 TITLES = {
     3: "Figure 3: error against steps",
@@ -27,7 +27,7 @@ def figures() -> None:
     for column, (number, series) in zip(st.columns(3), computed.items(), strict=True):
         with column:
             text.say(TITLES[number], kind="lead")
-            widgets.chart(paper_figure(number, series), f"figure {number}", TITLES[number])
+            charts.show(paper_figure(number, series), f"figure {number}", TITLES[number])
             text.say(paper.verdict(series))
             if number == 4:
                 text.say("This axis magnifies the gap where the error is small.", kind="note")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -28,38 +29,58 @@ LONGEST_SHOWN_SCRIPT = 20_000
 
 @contextmanager
 def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
-    st.set_page_config(
-        f"{title} · fedq", page_icon=str(components.ASSETS / "icon.svg"), layout="wide"
-    )
-    server.prepare()
+    """After a change the body goes first, so that its charts do not queue behind the controls."""
     own = state.session()
     own.in_link = {}
-    st.html(f"<style>{components.asset('page.css')}</style>")
-    own.scratch["progress"] = st.container(key="progress").empty()
-    token = to_token(own.experiment) or state.TOO_LARGE
-    link = {} if own.experiment == Experiment() else {state.LINK: token}
-    _top_row(link, token, with_tools=with_sidebar and not own.bad_link)
+    if arriving := own.page != title:
+        icon = str(components.ASSETS / "icon.svg")
+        st.set_page_config(f"{title} · fedq", page_icon=icon, layout="wide")
+        server.prepare()
+    own.progress = st.container(key="progress").empty()
+    top = st.container(key="top", horizontal=True, gap="xsmall", vertical_alignment="center")
+    notices = st.container()
 
+    @cache
+    def draw_frame() -> None:
+        st.html(f"<style>{components.asset('page.css')}</style>")
+        with top:
+            _top_row(with_tools=with_sidebar and not own.bad_link)
+        with notices:
+            if own.refusal:
+                text.refuse(own.refusal)
+            if not compiler.has_numba():
+                text.say(compiler.NO_NUMBA, kind="note")
+        if with_sidebar and not own.bad_link:
+            sidebar(own.experiment)
+
+    own.draw_frame = draw_frame
+    if arriving or own.bad_link:
+        draw_frame()
     if own.bad_link:
         text.refuse(own.bad_link)
         widgets.button("Start from the default experiment", lambda: state.adopt(Experiment()))
         _open_file()
+        own.refusal = None
         st.stop()
-    with st.container(key="notices"):
-        if own.refusal:
-            text.refuse(own.refusal)
-        if not compiler.has_numba():
-            text.say(compiler.NO_NUMBA, kind="note")
-    if with_sidebar:
-        sidebar(own.experiment)
     try:
         yield own.experiment
     except InputError as error:
         text.refuse(error)
     except Waiting:
         pass
-    own.refusal = None
-    components.mount("address", key="address", data={"page": title, "query": own.in_link | link})
+    finally:
+        draw_frame()
+    query = own.in_link | _link(own.experiment)
+    components.mount("address", key="address", data={"page": title, "query": query})
+    own.page, own.refusal = title, None
+
+
+def _link(experiment: Experiment) -> dict[str, str]:
+    return {} if experiment == Experiment() else {state.LINK: _token(experiment)}
+
+
+def _token(experiment: Experiment) -> str:
+    return to_token(experiment) or state.TOO_LARGE
 
 
 def go_to(title: str, experiment: Experiment | None = None) -> None:
@@ -68,24 +89,24 @@ def go_to(title: str, experiment: Experiment | None = None) -> None:
     st.switch_page(PAGES[title])
 
 
-def _top_row(link: dict[str, str], token: str, with_tools: bool) -> None:
+def _top_row(with_tools: bool) -> None:
     own = state.session()
-    with st.container(key="top", horizontal=True, gap="xsmall", vertical_alignment="center"):
-        for title, path in PAGES.items():
-            st.page_link(path, label=title, query_params=link)
-        if not with_tools:
-            return
-        st.space("stretch")
-        widgets.button(
-            "Undo", state.undo, type="tertiary", icon=":material/undo:", disabled=not own.past
-        )
-        widgets.button(
-            "Redo", state.redo, type="tertiary", icon=":material/redo:", disabled=not own.future
-        )
-        share = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
-        if share.open:
-            with share:
-                _share(own.experiment, token)
+    link = _link(own.experiment)
+    for title, path in PAGES.items():
+        st.page_link(path, label=title, query_params=link)
+    if not with_tools:
+        return
+    st.space("stretch")
+    widgets.button(
+        "Undo", state.undo, type="tertiary", icon=":material/undo:", disabled=not own.past
+    )
+    widgets.button(
+        "Redo", state.redo, type="tertiary", icon=":material/redo:", disabled=not own.future
+    )
+    share = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
+    if share.open:
+        with share:
+            _share(own.experiment, _token(own.experiment))
 
 
 def _share(experiment: Experiment, token: str) -> None:

@@ -41,13 +41,10 @@ def numbers(cover: Coverage, run: Run | None = None) -> None:
     ]
     if run:
         cards.append(_steps_to_target(run))
-    with st.container(key="numbers"):
-        for column, (label, value, remark, formula) in zip(
-            st.columns(len(cards)), cards, strict=True
-        ):
-            with column:
-                st.metric(text.typeset(label), value, help=formula)
-                text.say(remark, kind="note")
+    for column, (label, value, remark, formula) in zip(st.columns(len(cards)), cards, strict=True):
+        with column:
+            st.metric(text.typeset(label), value, help=formula)
+            text.say(remark, kind="note")
 
 
 def _steps_to_target(run: Run) -> tuple[str, str, str, str]:

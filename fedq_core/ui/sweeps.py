@@ -16,7 +16,7 @@ from fedq_core.experiments.study import Rows, Study, parse_values
 from fedq_core.experiments.sweeping import as_frame, on_threads
 from fedq_core.figures.report import study_figures
 from fedq_core.figures.sweeps import QUANTITIES, sweep_chart
-from fedq_core.ui import shell, state, text, widgets, work
+from fedq_core.ui import charts, shell, state, text, widgets, work
 
 FIRST = ("agents", "tau", "eta", "heterogeneity")
 RATES = {"fixed": "As set", "tuned": "Tuned for each method", "scaled": "Scaled with K"}
@@ -142,7 +142,7 @@ def _charts(study: Study, results: pd.DataFrame, shown: str, version: str) -> No
         row = figures[start : start + 3]
         for i, (column, figure) in enumerate(zip(st.columns(len(row)), row, strict=True)):
             with column:
-                widgets.chart(figure, f"sweep {start + i} {version}", QUANTITIES[shown])
+                charts.show(figure, f"sweep {start + i} {version}", QUANTITIES[shown])
 
 
 def take_away(study: Study, finished: dict[int, Rows]) -> None:

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from fedq_core.experiments.schema import Setting
-from fedq_core.figures.style import CHART_CONFIG
 from fedq_core.ui import state
 
 NEVER = "never"
@@ -87,7 +85,3 @@ def download(label: str, data: Any, file_name: str, **more: Any) -> None:
     st.download_button(
         label, data, file_name, on_click="ignore", icon=":material/download:", **more
     )
-
-
-def chart(figure: go.Figure, key: str, alt: str) -> None:
-    st.plotly_chart(figure, key=key, config=CHART_CONFIG, alt=alt)

@@ -40,7 +40,8 @@ def progress(label: str) -> Iterator[Progress]:
 
     The bar floats over the page, so the last charts stay where they are.
     """
-    slot, due = state.session().scratch["progress"], time.monotonic() + QUIET_SECONDS
+    own, due = state.session(), time.monotonic() + QUIET_SECONDS
+    slot, draw_frame = own.progress, own.draw_frame
     shown = False
 
     def report(done: float) -> None:
@@ -48,6 +49,7 @@ def progress(label: str) -> Iterator[Progress]:
         state.session()  # reading the session is enough to be cancelled
         if time.monotonic() >= due:
             due, shown = time.monotonic() + UPDATE_SECONDS, True
+            draw_frame()
             slot.progress(min(max(done, 0.0), 1.0), label)
 
     yield report

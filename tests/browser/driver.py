@@ -30,12 +30,15 @@ class Visit:
         )
         context.set_default_timeout(PATIENCE)
         self.page, self.requests, self.crashes = context.new_page(), [], []
-        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("request", self.note_request)
         self.page.on("pageerror", lambda error: self.crashes.append(error))
         query = urlencode(view | ({"x": to_token(experiment)} if experiment else {}))
         self.page.goto(f"{url}?{query}" if query else url)
         self.page.wait_for_selector(".st-key-top")
         self.settle()
+
+    def note_request(self, request):
+        self.requests.append(request.url)
 
     def settle(self):
         """Wait until the script has been at rest for a moment."""

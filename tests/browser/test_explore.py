@@ -57,7 +57,7 @@ def test_downloads(visit):
     )
     here.control("curves").hover()
     with here.page.expect_download() as download:
-        here.control("curves").locator(".modebar-btn").first.click()
+        here.control("curves").get_by_label("Save as SVG").click()
     assert download.value.path().read_text(encoding="utf-8").startswith("<svg")
 
 
