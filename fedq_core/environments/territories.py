@@ -64,11 +64,17 @@ def partition(mdp: MDP, blocks: int, layout: Layout | None) -> Ints:
     else:
         pieces = _tiles(layout.cells[states], blocks)
 
-    owner = np.full(len(states), -1)
+    owner = np.empty(len(states), np.int64)
     for number, piece in enumerate(pieces):
-        part = csgraph.connected_components(graph[piece][:, piece], directed=False)[1]
-        owner[piece[part == np.bincount(part).argmax()]] = number
-    _grow(graph, owner)
+        owner[piece] = number
+    within = graph.tocoo(copy=True)
+    within.data = 1.0 * (owner[within.row] == owner[within.col])
+    within.eliminate_zeros()
+    part = csgraph.connected_components(within, directed=False)[1]
+    for piece in pieces:
+        owner[piece[part[piece] != np.bincount(part[piece]).argmax()]] = -1
+    if (owner < 0).any():
+        _grow(graph, owner)
     block = np.full(len(mdp.states), -1)
     block[states] = owner
     return block

@@ -34,7 +34,9 @@ def mean_interval(values: Floats) -> Interval:
 def resampled_means(values: Floats) -> Floats:
     """(RESAMPLES, …) bootstrap means. The resamples are always the same, so they pair up."""
     runs, rng = len(values), np.random.default_rng(0)
-    return np.asarray(rng.multinomial(runs, np.full(runs, 1 / runs), RESAMPLES) @ values / runs)
+    counts = rng.multinomial(runs, np.full(runs, 1 / runs), RESAMPLES)
+    # A matrix product would wake BLAS's threads, which then spin and slow the next simulation.
+    return np.asarray(np.einsum("br,r...->b...", counts / runs, np.ascontiguousarray(values)))
 
 
 def percentile_interval(resamples: Floats) -> tuple[float, float]:
