@@ -44,7 +44,7 @@ def attend(url: str, seed: int) -> list[float]:
                 kind = element.WhichOneof("type")
                 assert kind not in ("exception", "alert"), element
                 if kind == "slider":
-                    sliders[element.slider.id.rpartition("-")[2]] = element.slider.id
+                    sliders[element.slider.id.split("-")[2]] = element.slider.id
                 elif kind == "bidi_component":
                     data = json.loads(element.bidi_component.json)
                     charts += "spec" in data

@@ -53,8 +53,8 @@ def test_the_answers_to_the_exercises():
     for weights, step in ((averaging.equal_weights, 0.375), (averaging.importance_weights, 0.6)):
         assert averaging.effective_step(weights(visits, 0.5), visits, 0.5) == pytest.approx(step)
 
-    for steps, slope in ((40_000, -1), (2000, 0)):
+    for steps, low, high in ((40_000, -1.4, -0.9), (2000, -0.05, 0.05)):
         results = fq.sweep(fq.example("speedup").replace(T=steps), {"K": [4, 8, 16, 32]})
-        assert all(abs(fit.slope - slope) < 0.25 for fit in fq.speedup(results).values())
+        assert all(low < fit.slope < high for fit in fq.speedup(results).values())
 
     assert fq.run(fq.Experiment(steps=100)).summary()["uploads"].tolist() == [1296, 2592, 0]

@@ -53,6 +53,10 @@ def charts(app):
     return [data["spec"] for data in sent if "spec" in data]
 
 
+def widget(among, name):
+    return next(each for each in among if each.key.partition("--")[0] == name)
+
+
 def words(app):
     return " ".join(element.proto.body for element in app.get("html")[1:])
 
@@ -73,22 +77,22 @@ def test_a_careless_visitor_meets_no_traceback(seed, monkeypatch):
 @pytest.mark.parametrize("name", lesson_files())
 def test_each_lesson_has_its_own_link(name):
     app = open_page("Lessons", lesson=name)
-    assert app.selectbox(key="lesson").value == name and charts(app) and not app.error
+    assert widget(app.selectbox, "lesson").value == name and charts(app) and not app.error
 
 
 def test_a_refused_change_is_one_sentence_and_the_settings_stay():
     app = open_page(experiment=SHORT, typing="on")
-    checked(app.number_input(key="eta typed").set_value(0).run())
+    checked(widget(app.number_input, "eta typed").set_value(0).run())
     assert [error.value for error in app.error] == ["eta must be greater than 0, but is 0.0."]
-    assert experiment_of(app) == SHORT and app.number_input(key="eta typed").value == SHORT.eta
+    assert experiment_of(app) == SHORT and widget(app.number_input, "eta typed").value == SHORT.eta
     assert not checked(app.run()).error
 
 
 def test_changes_survive_a_change_of_page_and_can_be_undone():
     app = open_page(experiment=SHORT)
-    app.select_slider(key="tau").set_value("10").run()
+    widget(app.select_slider, "tau").set_value("10").run()
     checked(app.switch_page(PAGES["Agents"]).run())
-    app.toggle(key="on").set_value(False).run()
+    widget(app.toggle, "on").set_value(False).run()
     assert experiment_of(app) == SHORT.replace(tau=10, off=[0]) and app.metric[1].value == "0"
     for label, expected in (("Undo", {"tau": 10}), ("Undo", {}), ("Redo", {"tau": 10})):
         next(button for button in app.button if button.label == label).click().run()

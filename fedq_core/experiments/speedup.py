@@ -27,7 +27,7 @@ class Speedup:
     slope: float  # NaN if it cannot be fitted
     low: float
     high: float
-    reasons: tuple[str, ...]  # why the slope is not near −1; empty if it is
+    reasons: tuple[str, ...]  # why the slope falls short of −1; empty if it does not
 
     def __str__(self) -> str:
         if np.isnan(self.slope):
@@ -38,7 +38,8 @@ class Speedup:
             text += f" (95% interval {self.low:.2f} to {self.high:.2f})"
         text = text.replace("-", "−")
         if not self.reasons:
-            return f"{text}, near the ideal −1."
+            verdict = "even steeper than" if self.slope < -1 - NEAR_IDEAL else "near"
+            return f"{text}, {verdict} the ideal −1."
         return f"{text}, against the ideal −1: {'; '.join(self.reasons)}."
 
 
@@ -107,11 +108,8 @@ def _fit(method: str, rows: "pd.DataFrame") -> Speedup:
         slopes = np.log(resampled) @ centred / (centred @ centred)
     usable = len(errors) > 1 and np.isfinite(slopes).mean() > 0.975
     low, high = percentile_interval(slopes[np.isfinite(slopes)]) if usable else (np.nan, np.nan)
-    reasons = () if abs(slope + 1) <= NEAR_IDEAL else _reasons(method, rows, scaled)
-    if slope < -1 - NEAR_IDEAL:
-        reasons = ("that is steeper, which an upper bound allows", *reasons)
-    elif slope > -1 + NEAR_IDEAL and not reasons:
-        reasons = (f"none of the usual causes shows in {counted(len(errors), 'run')}",)
+    unexplained = (f"none of the usual causes shows in {counted(len(errors), 'run')}",)
+    reasons = () if slope <= -1 + NEAR_IDEAL else _reasons(method, rows, scaled) or unexplained
     return Speedup(method, quantity, slope, low, high, reasons)
 
 

@@ -17,4 +17,4 @@ def asset(name: str) -> str | None:
 
 def mount(name: str, isolated: bool = True, **arguments: Any) -> None:
     parts = {kind: asset(f"{name}.{kind}") for kind in ("html", "css", "js")}
-    st.components.v2.component(f"fedq_{name}", isolate_styles=isolated, **parts)(**arguments)  # type: ignore[arg-type]
+    st.components.v2.component(f"fedq_{name}", isolate_styles=isolated, **parts)(**arguments)

@@ -1,6 +1,6 @@
 """A table whose valid edits take effect at once, and whose half-finished ones stay as a draft."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -46,14 +46,16 @@ class Editor(Generic[Kind]):
         memory, draft = self._memory, self.draft
         if memory.showing != self.basis():
             memory.showing, memory.revision = self.basis(), memory.revision + 1
-        key, names = f"{self.name} {memory.revision}", [str(i) for i in range(len(columns))]
+        revision = memory.revision
+        key, names = f"{self.name} {revision}", [str(i) for i in range(len(columns))]
 
-        def receive() -> None:
-            edits = st.session_state[key]["edited_rows"]
+        def receive(table: Mapping[str, Any]) -> None:
+            edits = table["edited_rows"]
             cells = {
                 (int(i), int(c)): value for i, row in edits.items() for c, value in row.items()
             }
-            self._store(self.draft.edited(cells))
+            if revision == memory.revision:  # and not a late message from a table since replaced
+                self._store(self.draft.edited(cells))
 
         frame = pd.DataFrame(draft.rows, columns=names)
         faults = draft.faults
@@ -62,7 +64,7 @@ class Editor(Generic[Kind]):
         st.data_editor(
             frame,
             key=key,
-            on_change=state.guarded(receive),
+            on_change=state.guarded(receive, key),
             column_config=dict(zip(names, columns, strict=True)) | {PROBLEM: problem},
             hide_index=True,
             height=min(36 + 30 * len(frame), 400),

@@ -1,5 +1,8 @@
 """The parts of the Inside a round page."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -80,8 +83,8 @@ def choose_pair(scene: Scene, now: Round) -> int:
 def player(experiment: Experiment, scene: Scene, rounds: list[Round], pair: int) -> None:
     scratch, number = state.session().scratch, rounds[0].number
 
-    def receive() -> None:
-        if position := st.session_state["player"].get("position"):
+    def receive(component: Mapping[str, Any]) -> None:
+        if position := component.get("position"):
             scratch["player round"] = position["round"]
             for name in {"round", "pair"} & set(position):
                 state.set_view(name, str(position[name]))
@@ -108,7 +111,9 @@ def player(experiment: Experiment, scene: Scene, rounds: list[Round], pair: int)
         "scenery": scenery(scene),
         "rounds": film(rounds, scene, drawn),
     }
-    components.mount("player", key="player", data=data, on_position_change=receive)
+    components.mount(
+        "player", key="player", data=data, on_position_change=state.guarded(receive, "player")
+    )
     text.say(
         "Small maps show how each agent's table has moved from the server's in this "
         "round: pink up, teal down. After the merge they show what the server kept. "

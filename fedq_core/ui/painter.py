@@ -1,9 +1,7 @@
 """A grid to paint on, by mouse, finger or keyboard."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
-
-import streamlit as st
 
 from fedq_core.environments.grid import GOAL, OPEN, PIT, START, WALL, cell_label
 from fedq_core.experiments.painting import REWARD, Stroke
@@ -68,11 +66,11 @@ def _mount(
 ) -> None:
     acknowledged = state.session().scratch.setdefault(key, {"id": None, "count": 0})
 
-    def receive() -> None:
-        if sent := st.session_state[key].get("strokes"):
+    def receive(component: Mapping[str, Any]) -> None:
+        if sent := component.get("strokes"):
             done = acknowledged["count"] if sent["id"] == acknowledged["id"] else 0
             acknowledged.update(id=sent["id"], count=max(done, sent["list"][-1][0]))
             apply([(row, column, brush) for n, row, column, brush in sent["list"] if n > done])
 
     data = {"columns": columns, "cells": cells, "brushes": brushes, "acknowledged": acknowledged}
-    components.mount("painter", key=key, data=data, on_strokes_change=state.guarded(receive))
+    components.mount("painter", key=key, data=data, on_strokes_change=state.guarded(receive, key))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -128,10 +129,13 @@ def _share(experiment: Experiment, token: str) -> None:
 
 
 def _open_file() -> None:
-    def load() -> None:
-        if upload := st.session_state.get("experiment file"):
+    def load(upload: Any) -> None:
+        if upload:
             state.adopt(Experiment.from_json(upload.getvalue()))
 
     st.file_uploader(
-        "Open an experiment", type="json", key="experiment file", on_change=state.guarded(load)
+        "Open an experiment",
+        type="json",
+        key="experiment file",
+        on_change=state.guarded(load, "experiment file"),
     )

@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Collection
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import RerunException
 
 from fedq_core.checks import InputError
 from fedq_core.experiments.experiment import Experiment
@@ -29,11 +31,17 @@ class Session:
     page: str = ""  # the last one that was drawn to its end
     progress: Any = None  # where the progress bar goes
     draw_frame: Callable[[], None] = lambda: None  # the links and the sidebar, once in each run
+    ties: dict[str, Any] = field(default_factory=dict)  # of widgets to values
     scratch: dict[str, Any] = field(default_factory=dict)  # drafts and uploads
+
+
+_in_callback: ContextVar[Session | None] = ContextVar("session", default=None)
 
 
 def session() -> Session:
     """The address is read once, when the session begins. From then on it only mirrors it."""
+    if held := _in_callback.get():
+        return held
     if "fedq" not in st.session_state:
         fresh = st.session_state["fedq"] = Session(view=st.query_params.to_dict())
         try:
@@ -75,14 +83,30 @@ def redo() -> None:
         own.experiment = own.future.pop()
 
 
-def guarded(action: Callable[[], object]) -> Callable[[], None]:
-    """A callback whose refusal becomes one sentence on the page, and changes nothing."""
+def guarded(action: Callable[..., object], key: str | None = None) -> Callable[[], None]:
+    """A widget's callback. With `key`, the action is given that widget's value.
+
+    A refusal becomes one sentence on the page. A newer change cannot cut the action short:
+    Streamlit interrupts at any use of st.session_state, and would not call it again.
+    """
+    own = session()
 
     def callback() -> None:
+        arguments, interruption = list[Any](), None
+        while key and not arguments:
+            try:
+                arguments = [st.session_state[key]]
+            except RerunException as newer:
+                interruption = newer
+        held = _in_callback.set(own)
         try:
-            action()
+            action(*arguments)
         except InputError as error:
-            session().refusal = str(error)
+            own.refusal = str(error)
+        finally:
+            _in_callback.reset(held)
+        if interruption:
+            raise interruption
 
     return callback
 

@@ -1,6 +1,7 @@
 """Widgets that show a value held elsewhere, and hand back changes through a callback."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -11,12 +12,35 @@ from fedq_core.ui import state
 NEVER = "never"
 
 
-def bound(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
-    """The arguments that tie a widget to `value`. A refused change snaps back."""
-    # Writing an unchanged value would pull back a slider that is already moving on.
-    if key not in st.session_state or st.session_state[key] != value:
+@dataclass
+class _Tie:
+    revision: int
+    shown: Any  # the value that the widget was last known to have
+
+
+def bound(name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that tie a widget to `value`. A refused change snaps back.
+
+    The browser resends every widget's value with each message. If we overwrote one, a message
+    already on its way would look like a change back. So a new widget takes its place instead.
+    """
+    ties = state.session().ties
+    tie = ties.setdefault(name, _Tie(0, value))
+    if _unordered(tie.shown) != _unordered(value):
+        tie = ties[name] = _Tie(tie.revision + 1, value)
+    if (key := f"{name}--{tie.revision}") not in st.session_state:
         st.session_state[key] = value
-    return {"key": key, "on_change": state.guarded(lambda: apply(st.session_state[key]))}
+
+    def receive(reported: Any) -> None:
+        if _unordered(reported) != _unordered(tie.shown):
+            tie.shown = reported
+            apply(reported)
+
+    return {"key": key, "on_change": state.guarded(receive, key)}
+
+
+def _unordered(value: Any) -> Any:
+    return set(value) if isinstance(value, list) else value
 
 
 def number(setting: Setting, value: Any, apply: Callable[[Any], object], key: str = "") -> None:

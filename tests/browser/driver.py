@@ -53,7 +53,7 @@ class Visit:
         assert not self.page.get_by_test_id("stException").count()
 
     def control(self, key):
-        return self.page.locator(f".st-key-{key.replace(' ', '-')}")
+        return self.page.locator(f".st-key-{key}, [class*=st-key-{key}--]")
 
     def slide(self, key, *presses):
         for press in presses:
@@ -79,10 +79,10 @@ class Visit:
 
     def type_in_table(self, row, column, text):
         def selected(row, column):
-            cell = self.page.get_by_test_id(f"glide-cell-{column}-{row}")
+            cell = self.page.get_by_test_id(f"glide-cell-{column}-{row}").first
             expect(cell).to_have_attribute("aria-selected", "true")
 
-        self.page.get_by_test_id("glide-cell-0-0").wait_for(state="attached")
+        self.page.get_by_test_id("glide-cell-0-0").first.wait_for(state="attached")
         self.page.locator(".dvn-scroller").first.click(position={"x": 25, "y": 48})
         selected(0, 0)
         for down in range(row):

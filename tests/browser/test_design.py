@@ -54,6 +54,16 @@ def test_paint_edit_and_share(visit):
         assert there.curves() == here.curves() and there.numbers() == here.numbers()
 
 
+def test_no_stroke_is_lost_however_fast_they_come(visit):
+    here = visit("Environment", SHORT)
+    spots = [cell(here, row, column) for row in range(5) for column in range(6)]
+    for pause, spot in enumerate(spots):
+        here.page.mouse.click(*spot)
+        here.page.wait_for_timeout(pause % 7)
+    here.settle()
+    assert here.experiment.environment.map == (*["######"] * 5, ".....G")
+
+
 def test_a_draft_survives_a_change_of_page_and_is_normalised(visit):
     here = visit("Environment", SHORT, editor="table")
     here.click("New blank MDP")
