@@ -87,6 +87,11 @@ def test_one_mdp_as_people_save_it(content):
     assert fq.solve(read(content, gamma=0.9)).v[0] == pytest.approx(VALUE)
 
 
+def test_spellings_of_labels():
+    mdp = read(HEAD + "caf\u00e9,a,cafe\u0301,0.5,0\ncafe\u0301,a,Caf\u00e9,0.5,0\n", gamma=0)
+    assert mdp.states == ("café", "Café") and "only in case" in mdp.notes[0]
+
+
 def test_order_of_labels():
     assert read(HEAD + "10,b,2,1,0\n2,a,1,1,0\n", gamma=0).states == ("1", "2", "10")
     mdp = read(HEAD + "z,b,2,1,0\n2,a,1,1,0\n", gamma=0)
@@ -253,6 +258,7 @@ TRICKY = [
     '"q"',
     "a;b",
     "état",
+    "👩\u200d🔬",
     "state",
     "@x",
 ]

@@ -14,7 +14,7 @@ from fedq_core.checks import Floats, InputError, shown
 from fedq_core.experiments.agents import PolicyTable
 from fedq_core.formats.cells import number
 from fedq_core.markov.distributions import sums_to_one
-from fedq_core.markov.mdp import MDP
+from fedq_core.markov.mdp import MDP, tidy_label
 
 Row = tuple[Any, ...]
 BLANK: Row = ("", "", "", "", "", False)
@@ -44,7 +44,7 @@ class Draft(ABC):
         rows = [list(row) for row in self.rows]
         for (row, column), value in cells.items():
             is_flag = isinstance(rows[row][column], bool)
-            rows[row][column] = bool(value) if is_flag else " ".join(str(value or "").split())
+            rows[row][column] = bool(value) if is_flag else tidy_label(str(value or ""))
         return replace(self, rows=tuple(map(tuple, rows)))
 
 
@@ -220,6 +220,6 @@ def _in_order(known: tuple[str, ...], used: list[str]) -> list[str]:
 
 
 def _fresh(what: str, label: str, taken: list[str]) -> str:
-    if not (label := " ".join(label.split())) or label in taken:
+    if not (label := tidy_label(label)) or label in taken:
         raise InputError(f"A new {what} must have a new name, but has {shown(label)}.")
     return label

@@ -53,7 +53,7 @@ def _arrival(run: Run) -> str:
     goal = f"{100 * run.experiment.target:g}% of the initial error"
     if not reached:
         who = f"{missed[0]} does not get" if len(missed) == 1 else "No method gets"
-        return f"{who} down to {goal} and stay there within {counted(int(axis[-1]), 'step')}."
+        return f"{who} down to {goal} for good within {counted(int(axis[-1]), 'step')}."
     first, *later = reached
     text = f"{_label(run, first)} gets down to {goal} in {steps[first]:,.0f} steps"
     if later:

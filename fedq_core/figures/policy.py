@@ -11,6 +11,7 @@ from fedq_core.figures.style import Chart, Trace
 from fedq_core.markov.mdp import MDP
 
 NODE_RADIUS = 0.4
+OUTLINE = {"color": "#22252B", "width": 0.75}
 
 
 def policy_picture(
@@ -93,13 +94,12 @@ def _grid(
         }
     ]
     size = float(np.clip(0.26 * (height - 60) / max(rows, 0.75 * columns), 2.5, 13))
-    outline = {"color": "#22252B", "width": min(1, size / 10)}
     for mask, colour in groups:
         for action, name in enumerate(layout.directions):
             tips = at[mask[:, action]] + 0.28 * MOVES[DIRECTIONS.index(name), ::-1]
             if len(tips):
                 traces.append(
-                    _dots(tips, symbol=f"triangle-{name}", size=size, color=colour, line=outline)
+                    _dots(tips, symbol=f"triangle-{name}", size=size, color=colour, line=OUTLINE)
                 )
     centres, letters = landmarks(layout)
     return [*traces, style.labels(centres, letters, shadow="auto", weight="bold", size=14)]
@@ -139,7 +139,9 @@ def _graph(
         "hovertemplate": "%{text}<br>value %{marker.color:.6~g}<extra></extra>",
     }
     names = [
-        f"<b>{_short(state)}</b><br>{_short('/'.join(np.array(mdp.actions)[row]))}"
+        f"<b>{_short(state)}</b>"
+        + "<br>▸" * bool(row.any())
+        + _short("/".join(np.array(mdp.actions)[row]))
         for state, row in zip(mdp.states, chosen, strict=True)
     ]
     return [*traces, nodes, style.labels(at, names, shadow="auto")]
@@ -173,6 +175,8 @@ def _matrix(
     figure = pair_maps(mdp, None, mdp.available, scale, [Panel(canvas.caption, q)], height=height)
     size = float(np.clip(250 / len(mdp.states), 2, 8))
     figure["data"] += [
-        _dots(canvas.centres[m.ravel()], size=size, color=c) for m, c in groups if m.any()
+        _dots(canvas.centres[m.ravel()], size=size, color=c, line=OUTLINE)
+        for m, c in groups
+        if m.any()
     ]
     return figure

@@ -159,7 +159,7 @@ def _read(contents: Sequence[bytes], answers: Answers) -> Reading:
     # The largest file's fault is the likeliest to be the one that matters.
     readings = [_read_one(data, answers) for data in sorted(others, key=len, reverse=True)]
     if not contents or (readings and len(contents) > 1):
-        raise InputError(f"Open one file, or several files of arrays. These are {len(contents)}.")
+        raise InputError("Only files of arrays can be opened together: remove all but one.")
     return readings[0] if readings else arrays.read(named, " and ".join(sorted(kinds)), answers)
 
 

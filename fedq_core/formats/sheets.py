@@ -15,6 +15,7 @@ from fedq_core.checks import Floats, InputError, shown
 from fedq_core.formats import cells
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.documents import MAX_ROWS, check_limit, damaged, decode, open_archive
+from fedq_core.markov.mdp import tidy_label
 
 Rows = Iterator[tuple[int, list[str]]]  # with their numbers in the file
 # Given a row, the column of each role if the row is the header.
@@ -173,7 +174,7 @@ def _tidy(rows: Iterable[Sequence[str]], kind: str) -> Rows:
     """Without padding, blank rows and trailing blank cells."""
     with damaged(kind):
         for number, raw in enumerate(rows, 1):
-            row = [" ".join(cell.split()) for cell in raw]
+            row = list(map(tidy_label, raw))
             while row and not row[-1]:
                 row.pop()
             if row:

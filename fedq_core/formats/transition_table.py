@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from itertools import chain
 
 import numpy as np
@@ -85,6 +86,10 @@ def read(data: bytes, answers: Answers) -> Reading:
             raise InputError(f"In model {name}: {error}" if name else str(error)) from None
 
     notes = ["The costs were negated to make rewards."] * (payoff == "cost")
+    for labels in (states, actions):
+        spellings = Counter(label.casefold() for label in labels)
+        if alike := [label for label in labels if spellings[label.casefold()] > 1]:
+            notes.append(f"Kept apart, though they differ only in case: {listed(alike)}.")
     if sheet.ignored:
         notes.append(f"Columns that were not used: {listed(sheet.ignored)}.")
     in_file = None if gamma is None else float(gamma[0])

@@ -6,6 +6,8 @@ state with no available action is terminal: it is worth 0, and entering it ends 
 """
 
 import hashlib
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +25,7 @@ from fedq_core.markov.chains import reachable
 from fedq_core.markov.distributions import FLOAT32_SLACK, divisors, sums_to_one
 
 LONGEST_LABEL = 200
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 Terminal = bool | Sequence[int | str] | None
 
@@ -269,15 +272,20 @@ def start_distribution(field: str, value: ArrayLike, acts: Bools) -> Floats:
     return start / divisors(total)
 
 
+def tidy_label(text: str) -> str:
+    """Without padding or line breaks, and with one spelling for each accented letter."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def _pair_name(pair: SupportsInt, states: Sequence[str], actions: Sequence[str]) -> str:
     state, action = divmod(int(pair), len(actions))
     return f"state {states[state]}, action {actions[action]}"
 
 
 def _labels(field: str, labels: Sequence[object]) -> tuple[str, ...]:
-    texts = tuple(" ".join(str(label).split()) for label in labels)
+    texts = tuple(tidy_label(str(label)) for label in labels)
     for text in texts:
-        if not (0 < len(text) <= LONGEST_LABEL and text.isprintable()):
+        if not 0 < len(text) <= LONGEST_LABEL or UNPRINTABLE.search(text):
             raise InputError(
                 f"{field} must have labels of 1 to {LONGEST_LABEL} printable characters, "
                 f"but one is {shown(text)}."

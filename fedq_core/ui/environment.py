@@ -17,7 +17,7 @@ from fedq_core.experiments.worlds import Environment, Grid, Table
 from fedq_core.figures.policy import policy_picture
 from fedq_core.formats.files import WRITERS
 from fedq_core.markov.optimum import solve
-from fedq_core.ui import charts, painter, sidebar, state, text, widgets
+from fedq_core.ui import charts, painter, sidebar, state, tables, text, widgets
 from fedq_core.ui.editor import MOST_CELLS, Editor
 from fedq_core.ui.widgets import bound
 
@@ -182,18 +182,19 @@ def preview(experiment: Experiment, stage: Stage) -> None:
     )
     picture = policy_picture(mdp, stage.layout, best.q, best.optimal & mdp.live, height=400)
     charts.show(picture, "world", "The environment, with its optimal values and actions")
+    many = isinstance(world := experiment.environment, Table) and len(world.models) > 1
     text.say(
-        "Colour shows V*, the best discounted reward to be had from a state. "
-        "Marks show the optimal actions.",
+        "Colour shows value: the best discounted reward to be had from there. Marks show the "
+        "optimal actions." + " This is the first of the models." * many,
         kind="note",
     )
+    values = st.expander("V\\* and Q\\* as a table", key="values", on_change="rerun")
+    if values.open:
+        with values:
+            tables.values(mdp, best)
     for warning in mdp_warnings(mdp):
         text.warn(warning)
-    if (
-        mdp.absorbing.any()
-        and not (mdp.absorbing | mdp.terminal).all()
-        and len(experiment.environment.fields().get("models", [0])) == 1
-    ):
+    if mdp.absorbing.any() and not (mdp.absorbing | mdp.terminal).all() and not many:
         widgets.button(
             "Make the states that only loop back terminal",
             lambda: set_world(Table.of(mdp.with_terminal(True))),

@@ -1,4 +1,4 @@
-"""Tables of results, under headings that a reader knows."""
+"""Tables of numbers, under headings that a reader knows."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,8 @@ import streamlit as st
 from fedq_core.experiments.readings import figure
 from fedq_core.figures.sweeps import TITLES
 from fedq_core.learning.methods import METHODS
+from fedq_core.markov.mdp import MDP
+from fedq_core.markov.optimum import Solution
 
 
 def results(frame: pd.DataFrame, varied: Sequence[str] = ()) -> None:
@@ -37,3 +39,12 @@ def results(frame: pd.DataFrame, varied: Sequence[str] = ()) -> None:
         "At the end": frame["trend"],
     }
     st.dataframe(pd.DataFrame(columns), hide_index=True)
+
+
+def values(mdp: MDP, best: Solution) -> None:
+    numbers = {"V*": best.v} | {
+        f"Q*, {name}": q for name, q in zip(mdp.actions, best.q.T, strict=True)
+    }
+    precise = dict.fromkeys(numbers, st.column_config.NumberColumn(format="%.6f"))
+    frame = pd.DataFrame({"State": mdp.states} | numbers)
+    st.dataframe(frame, hide_index=True, column_config=precise, placeholder="–")
