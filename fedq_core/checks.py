@@ -4,7 +4,7 @@ import difflib
 import math
 from collections.abc import Collection, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Array = TypeVar("Array", bound=np.ndarray)
 
 # Squared errors must stay finite.
 LARGEST_VALUE = 1e100
@@ -42,7 +43,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def read_only(array: Array) -> Array:
+    """For arrays that many holders share."""
+    array.flags.writeable = False
+    return array
+
+
+def _scalar(value: Any) -> Any:
+    return value[()] if isinstance(value, np.ndarray) else value
+
+
 def whole_number(field: str, value: Any, minimum: int, maximum: int = 2**53) -> int:
+    value = _scalar(value)
     whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
     if isinstance(value, bool) or not whole or int(value) < minimum:
         raise InputError(
@@ -55,6 +67,7 @@ def whole_number(field: str, value: Any, minimum: int, maximum: int = 2**53) -> 
 
 def _real(value: Any) -> float:
     """The value as a float, or NaN, which fails every comparison, if it is not a number."""
+    value = _scalar(value)
     if isinstance(value, bool) or not isinstance(value, Real):
         return math.nan
     try:
@@ -72,6 +85,12 @@ def discount(value: Any) -> float:
 def learning_rate(value: Any) -> float:
     if not 0 < _real(value) <= 1:
         raise InputError(f"eta must be above 0 and at most 1, but is {shown(value)}.")
+    return float(value)
+
+
+def fraction(field: str, value: Any) -> float:
+    if not 0 < _real(value) < 1:
+        raise InputError(f"{field} must be above 0 and below 1, but is {shown(value)}.")
     return float(value)
 
 

@@ -1,5 +1,7 @@
 """Different worlds, decaying learning rates and users' own rules."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -147,3 +149,19 @@ def test_own_rules_in_sweeps_and_tuning(tmp_path):
     assert fq.tune(experiment, rules)["eta"].nunique() == 1
     with pytest.raises(fq.InputError, match="different study"):
         fq.sweep(experiment, {"tau": [10, 50]}, {"=mine": importance}, tuned=True, out=tmp_path)
+
+
+def blend(tables, visits, eta, previous, weight):
+    return previous + weight * (tables.mean(axis=1) - previous)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda w: partial(blend, weight=w), lambda w: lambda *a: blend(*a, w)]
+)
+def test_a_folder_tells_a_rule_from_one_with_another_parameter(make, tmp_path):
+    def sweep(weight):
+        return fq.sweep(fq.Experiment(steps=5, runs=1), {}, {"mine": make(weight)}, out=tmp_path)
+
+    assert sweep(1)["error"].tolist() == sweep(1)["error"].tolist()
+    with pytest.raises(fq.InputError, match="different study"):
+        sweep(0.5)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -311,3 +312,40 @@ def test_painting():
     assert (grid.map, grid.cell_rewards) == (("#..", "..."), ((1, 2, 2),))
     smaller = painting.resized(grid, 3, 2)
     assert (smaller.map, smaller.cell_rewards) == (("#.", "..", ".."), ())
+
+
+def test_a_caller_cannot_change_what_the_cache_holds():
+    run = fq.run(SMALL)
+    result = run.results["imavg"]
+    result.steps[:] = 0
+    assert fq.run(SMALL).results["imavg"].steps[-1] == 200
+    for shared in (result.error, result.q, run.coverage.mu, run.coverage.live):
+        assert not shared.flags.writeable
+
+
+def test_two_runs_do_not_pass_a_steep_curve_as_level():
+    assert fq.run(fq.Experiment(runs=2, steps=10_000, seed=2)).trends["imavg"] != "level"
+
+
+def test_a_new_environment_takes_its_settings_in_the_same_call():
+    assert SMALL.replace(environment={"kind": "garnet"}, states=5).environment.states == 5
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: SMALL.save("no/such/folder.json"),
+        lambda: fq.save_mdp(awkward_mdp(0), "no/such/folder.csv"),
+        lambda: fq.Experiment.from_json(None),
+        lambda: fq.Experiment(
+            environment=[awkward_mdp(0), replace(awkward_mdp(0), start=np.eye(5)[0])]
+        ),
+        lambda: fq.MDP.from_arrays([[[1]]], [[0]], 0.9, states=1),
+        lambda: fq.speedup(None),
+        lambda: fq.sweep(SMALL.replace(off=[1]), {"K": [4, 8]}),
+        lambda: fq.run(SMALL).results["imavg"].steps_to_target(10),
+    ],
+)
+def test_other_refusals(call):
+    with pytest.raises(fq.InputError):
+        call()

@@ -92,6 +92,19 @@ def test_spellings_of_labels():
     assert mdp.states == ("café", "Café") and "only in case" in mdp.notes[0]
 
 
+@pytest.mark.parametrize("labels", [("0,0", "0,1", "1,0"), ("0", "00", "01"), ("1.0", "1.5", "x")])
+def test_labels_that_only_look_like_whole_numbers_are_kept(labels):
+    rows = "".join(f'"{label}",a,"{label}",1,0\n' for label in labels)
+    assert read(HEAD + rows, gamma=0).states == labels
+
+
+def test_an_option_is_honoured_or_refused():
+    rows = HEAD.replace(",", ";") + "0;a;0;0,5;1.250\n" * 2
+    assert read(rows, gamma=0, decimal=".").reward[0] == 1.25
+    with pytest.raises(fq.InputError, match="arrays only"):
+        read(PLAIN, gamma=0, payoff="cost")
+
+
 def test_order_of_labels():
     assert read(HEAD + "10,b,2,1,0\n2,a,1,1,0\n", gamma=0).states == ("1", "2", "10")
     mdp = read(HEAD + "z,b,2,1,0\n2,a,1,1,0\n", gamma=0)
@@ -210,6 +223,7 @@ def false_shape():
         (HEAD + "0,a,0,1,nan\n", "must be a number"),
         (HEAD + ",a,0,1,0\n", "row 2, 'state' must be filled in"),
         ("state,from,action,to,p,r\n0,0,0,0,1,0\n", "'from' means the same"),
+        (HEAD + "# 1,a,0,1,5\n", "comment or data"),
         (HEAD, "has none"),
         ("", "It is empty"),
         ("values: rewards\nstates: 4\nT : 0\n", "Cassandra.*planner text"),

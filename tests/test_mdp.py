@@ -144,3 +144,14 @@ def test_rounded_rows_are_rescaled_with_a_note(row):
 def test_refusals(P, r, gamma, message):
     with pytest.raises(fq.InputError, match=message):
         fq.MDP.from_arrays(P, r, gamma)
+
+
+def test_a_large_penalty_does_not_blur_the_other_actions():
+    mdp = fq.MDP.from_arrays(np.ones((1, 3, 1)), [[0.95, 1, -1e9]], np.array(0.9))
+    assert fq.solve(mdp).optimal.tolist() == [[False, True, False]]
+
+
+@pytest.mark.parametrize("terminal", [np.True_, np.array([False, True]), {1}, ["1"], 1])
+def test_ways_to_name_terminal_states(terminal):
+    mdp = fq.MDP.from_arrays([[[0.5, 0.5]], [[0, 1]]], [[1], [0]], 0.9, terminal=terminal)
+    assert mdp.terminal.tolist() == [False, True]

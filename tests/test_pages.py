@@ -23,7 +23,7 @@ EXTREMES = {
     "tau above T, eta 1, gamma 0": {"tau": 1000, "eta": 1, "gamma": 0, "methods": METHODS},
     "huge rewards, gamma 0.999": {"goal_reward": 1e9, "gamma": 0.999, "world_heterogeneity": 1},
     "no rewards, only Alone": {"goal_reward": 0, "methods": ["alone"]},
-    "agents that never move": {"slip": 0, "edits": [NEVER_MOVES], "off": [0]},
+    "agents that never move": {"slip": 0, "edits": [NEVER_MOVES], "off": [8]},
     "hostile labels": {"environment": hostile_mdp()},
     "a matrix": {"environment": {"kind": "riverswim", "states": 40}, "steps": 1},
 }

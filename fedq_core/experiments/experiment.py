@@ -18,7 +18,7 @@ from fedq_core.experiments.schema import (
     setting,
 )
 from fedq_core.experiments.worlds import Environment, Grid, Table
-from fedq_core.formats.documents import parse_document, read_bytes
+from fedq_core.formats.documents import parse_document, read_bytes, write_bytes
 from fedq_core.learning.methods import METHODS
 from fedq_core.learning.problem import INITIAL_TABLES
 from fedq_core.markov.mdp import MDP
@@ -181,13 +181,15 @@ class Experiment(Description):
     def replace(self, **changes: Any) -> Self:
         """A validated copy. The environment's settings, such as `slip`, can be named directly."""
         changes = {SYMBOLS.get(name, name): value for name, value in changes.items()}
-        if models := _as_mdps(changes.get("environment")):
-            changes.setdefault("gamma", models[0].gamma)
-        inner = {name: changes.pop(name) for name in self.environment.fields() if name in changes}
-        changed = super().replace(**changes)
-        return (
-            changed.replace(environment=changed.environment.replace(**inner)) if inner else changed
-        )
+        own = {name: changes.pop(name) for name in type(self).model_fields if name in changes}
+        if models := _as_mdps(own.get("environment")):
+            own.setdefault("gamma", models[0].gamma)
+        changed = super().replace(**own)
+        if not changes:
+            return changed
+        for name in changes:
+            one_of("A setting", name, changed.fields() | changed.environment.fields())
+        return changed.replace(environment=changed.environment.replace(**changes))
 
     def settings(self) -> dict[str, Setting]:
         """Every number that can be changed or swept, the environment's included."""
@@ -239,7 +241,7 @@ class Experiment(Description):
         return cls.from_json(read_bytes(path))
 
     def save(self, path: str | Path) -> None:
-        Path(path).write_text(self.to_json(), encoding="utf-8")
+        write_bytes(path, self.to_json().encode())
 
 
 def _as_mdps(value: Any) -> list[MDP]:

@@ -24,6 +24,7 @@ AXES = {
 }
 
 VISIBLE_CHANGE = 0.03
+LARGE_CHANGE = 0.2
 EXACT = 1e-9
 
 
@@ -59,7 +60,7 @@ class Arrival:
 
 
 def trend(result: Result) -> str:
-    """How the curve ends: 'falling', 'rising', 'level', or 'unknown' with too few points.
+    """How the curve ends: 'falling', 'rising', 'level', or 'unknown' with too little data.
 
     It compares the last fifth of each run with the fifth before. A change counts if it exceeds the
     noise and 3% of the error, or of the way that the error has come, whichever is less.
@@ -73,4 +74,4 @@ def trend(result: Result) -> str:
     beyond_noise = change.excludes_zero if len(error) > 1 else abs(change.mean) > 5 * visible
     if beyond_noise and abs(change.mean) > visible:
         return "falling" if change.mean < 0 else "rising"
-    return "level"
+    return "unknown" if abs(change.mean) > max(LARGE_CHANGE * late.mean(), visible) else "level"

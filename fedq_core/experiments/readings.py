@@ -92,10 +92,11 @@ def _ending(run: Run) -> str:
         ("falling", "is still falling", "are still falling"),
         ("rising", "is rising", "are rising"),
         ("level", "has levelled off", "have levelled off"),
+        ("unknown", *(f"{has} too few rounds or runs to show a trend" for has in ("has", "have"))),
     ):
         if names := [_label(run, name) for name, trend in run.trends.items() if trend == state]:
             clauses.append(f"{listed(names)} {one if len(names) == 1 else many}")
-    text += "; " + (", ".join(clauses) or "there are too few rounds to see a trend")
+    text += "; " + ", ".join(clauses)
     if run.coverage.uncovered.any():
         text += f"; in the long run nobody visits {uncovered_pairs(run.scene, 1)}"
     return text + "."
@@ -160,7 +161,9 @@ def run_caveats(run: Run) -> list[str]:
     """Why the curves may not show what the theory suggests."""
     e, cover, notes = run.experiment, run.coverage, []
     if e.world_heterogeneity and run.scene.world_gaps is None and len(run.scene.team) > 1:
-        notes.append("Every action here has one outcome, so the agents' worlds cannot differ.")
+        certain = (run.scene.team.mdp.probability == 1).all()
+        why = "every action has one outcome" if certain else "those that are on share a wind"
+        notes.append(f"The agents' worlds do not differ here: {why}.")
     stuck = [
         name
         for name, result in run.results.items()
@@ -169,10 +172,12 @@ def run_caveats(run: Run) -> list[str]:
     visits = cover.mu_avg * len(run.scene.team) * e.steps
     if "alone" in stuck and cover.mu_min == 0:
         notes.append("Alone stays high because some agents never visit some pairs (μ_min = 0).")
-    if set(stuck) - {"alone", "fedsynq"} and 0 < visits * e.eta < 10:
+    walkers = set(stuck) - {"alone", "fedsynq"}
+    if any(0 < visits * run.learners[name].eta < 10 for name in walkers):
         notes.append(
             f"All agents together visit the rarest pair about {figure(visits, 2)} times in a run, "
-            "too few to learn it. The largest error is the worst pair's, so it stays high."
+            "too few to learn it at this η. The largest error is the worst pair's, so "
+            "it stays high."
         )
     overshot = [
         _label(run, name)
@@ -192,7 +197,7 @@ def run_caveats(run: Run) -> list[str]:
                 "At one η, ImAvg takes larger effective steps than EqAvg, which tends to make it "
                 "quicker and noisier. For a fair comparison, tune η for each method."
             )
-    if set(run.results) != {"alone"}:
+    if set(run.results) - {"alone", "pooled"}:
         notes.append(
             "At a fixed η, more agents lower the noise floor of averaging but do not shorten the "
             "way to it, unless they improve the coverage. The theorems scale η with K."

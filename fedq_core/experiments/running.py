@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fedq_core.checks import Floats, InputError, one_of, shown
+from fedq_core.checks import Floats, InputError, one_of, read_only, shown
 from fedq_core.experiments import cache
 from fedq_core.experiments.experiment import ETAS, Experiment
 from fedq_core.experiments.measures import AXES, MEASURES, Arrival, trend
@@ -231,10 +231,12 @@ def results_of(
             for i, result in zip(missing, fresh, strict=True):
                 found[i], arrays = result, (result.error, result.rms_error, result.q)
                 if not learners[i].has_own_rule:
-                    for array in arrays:
-                        array.flags.writeable = False  # others will be handed the same arrays
                     # A result keeps its team alive.
-                    store.put(keys[i], result, sum(a.nbytes for a in arrays) + scene.nbytes // 2)
+                    store.put(
+                        keys[i],
+                        result,
+                        sum(read_only(a).nbytes for a in arrays) + scene.nbytes // 2,
+                    )
     return found
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fedq_core.checks import Floats
+from fedq_core.checks import Floats, read_only
 from fedq_core.environments import policies
 from fedq_core.environments.grid import Layout
 from fedq_core.environments.territories import territories
@@ -119,6 +119,7 @@ def _build_scene(experiment: Experiment, progress: Progress | None) -> Scene:
     on = np.setdiff1d(np.arange(K), experiment.off).tolist()
     team = Team.checked([variants[k % len(variants)] for k in on], tables[on], starts[on], on)
     coverage = team_coverage(team, progress)
+    read_only(coverage.mu)
     return Scene(scene_key(experiment), stage, team, coverage, tables, starts, tuple(misfits))
 
 

@@ -45,7 +45,9 @@ class Speedup:
 
 def speedup(results: "pd.DataFrame") -> dict[str, Speedup]:
     """For each method in the results of a sweep over K alone, the fitted slope."""
-    if "agents" not in results or results.duplicated(["agents", "method"]).any():
+    if not {"agents", "final_errors"} <= set(getattr(results, "columns", ())):
+        raise InputError("A speedup needs the frame that a sweep over agents returned.")
+    if results.duplicated(["agents", "method"]).any():
         raise InputError("A speedup needs the results of a sweep over agents and nothing else.")
     return {name: _fit(name, rows) for name, rows in results.groupby("method", sort=False)}
 

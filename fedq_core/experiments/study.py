@@ -1,12 +1,12 @@
 """A study: an experiment, and the settings over which to sweep it."""
 
-import hashlib
 import inspect
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -63,6 +63,8 @@ class Study:
             raise InputError(f"A sweep can have {MOST_POINTS:,} points, but this has {count:,}.")
         if tuned and (scale_eta or "eta" in axes):
             raise InputError("η cannot be tuned while it is also swept or scaled with K.")
+        if "agents" in axes and any(agent < max(axes["agents"]) for agent in experiment.off):
+            raise InputError("A sweep over K needs every agent on, but some are switched off.")
         if scale_eta and "agents" not in axes:
             raise InputError("Scaling η with K needs a sweep over agents, but this has none.")
         study = cls(experiment, axes, scale_eta, tuned, dict(rules or {}))
@@ -149,9 +151,30 @@ def parse_values(name: str, text: str) -> list[float]:
     return values
 
 
-def _fingerprint(rule: Any) -> str | None:
-    """Tells a rule from an edited one of the same name, where its source can be found."""
-    try:
-        return hashlib.sha256(inspect.getsource(rule).encode()).hexdigest()[:16]
-    except (OSError, TypeError):
-        return None
+def _fingerprint(value: Any, depth: int = 0) -> str:
+    """Tells a rule from an edited one: by its source, and the numbers and helpers that it uses."""
+    if isinstance(value, np.ndarray):
+        parts: list[Any] = [repr(value.tolist())]
+    elif value is None or isinstance(value, Number | str):
+        parts = [repr(value)]
+    elif depth > 4:
+        parts = []
+    elif isinstance(value, tuple):
+        parts = [_fingerprint(item, depth + 1) for item in value]
+    elif isinstance(value, partial):
+        parts = [_fingerprint((value.func, value.args, *value.keywords.items()), depth)]
+    elif inspect.isfunction(value):
+        try:
+            source = inspect.getsource(value)
+        except OSError:
+            source = value.__code__.co_code.hex()
+        used = inspect.getclosurevars(value)
+        names = {**used.nonlocals, **used.globals, **(value.__kwdefaults__ or {})}
+        inputs = (value.__code__.co_consts, value.__defaults__, *map(names.get, sorted(names)))
+        parts = [source, _fingerprint(inputs, depth + 1)]
+    elif depth == 0:  # an object that can be called
+        fields = getattr(value, "__dict__", {}).values()
+        parts = [_fingerprint((type(value).__call__, *fields), depth + 1)]
+    else:
+        parts = []
+    return digest(*parts)[:16]

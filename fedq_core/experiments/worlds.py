@@ -210,6 +210,12 @@ class Table(World):
 
     @classmethod
     def of(cls, *models: MDP) -> "Table":
+        for k, mdp in enumerate(models):
+            if (mdp.start != models[0].start).any():
+                raise InputError(
+                    f"An experiment's MDPs must share one start, but that of agent {k} differs. "
+                    "Give agents their own starts with edits."
+                )
         return cls(
             states=models[0].states,
             actions=models[0].actions,

@@ -49,7 +49,7 @@ def scenery(scene: Scene) -> dict[str, Any]:
         "live": np.flatnonzero(scene.team.live).tolist(),
         "agents": scene.team.ids.tolist(),
         "range": [min(0.0, float(values.min())), max(0.0, float(values.max()))],
-        "ramp": style.RAMP,
+        "ramps": [style.RAMP, list(style.DARK_RAMP.values())],
     }
 
 

@@ -36,6 +36,21 @@ RAMP = (
     "rgba(33,125,176,1)",
     "rgba(72,78,200,1)",
 )
+# On a dark page the browser swaps in these, as much must then be bright.
+DARK_RAMP = dict(
+    zip(
+        RAMP,
+        (
+            "rgba(62,44,110,1)",
+            "rgba(56,86,146,1)",
+            "rgba(39,127,150,1)",
+            "rgba(34,168,132,1)",
+            "rgba(122,209,81,1)",
+            "rgba(240,226,60,1)",
+        ),
+        strict=True,
+    )
+)
 
 
 def look(method: str) -> tuple[str, str]:

@@ -39,9 +39,9 @@ def decimal_mark(cells: Iterable[str], likely: str | None, answers: Answers) -> 
         elif last := re.search(r"([.,])[^.,]*$", cell[:50]):
             repeated = cell.count(last[1]) > 1 and "/" not in cell
             shown_marks.add({".": ",", ",": "."}[last[1]] if repeated else last[1])
-    if len(shown_marks) == 1:
+    if len(shown_marks) == 1 and answers.decimal is None:
         return shown_marks.pop()
-    if doubtful is None:
+    if doubtful is None and answers.decimal is None:
         return likely or "."
     problem = f"The number {doubtful} could have a decimal mark or a thousands separator."
     choices = {".": "The decimal mark is a point", ",": "The decimal mark is a comma"}
@@ -85,11 +85,20 @@ def index_labels(
     """
     place = {label: i for i, label in enumerate(declared)}
     spelt = {cell: unescaped(cell) for cell in dict.fromkeys(cells)}
-    whole = {c: WHOLE.fullmatch(label) for c, label in spelt.items() if label not in place}
-    spelt |= {cell: str(int(match[1])) for cell, match in whole.items() if match and match[2]}
-    if all(whole.values()):
-        spelt |= {cell: str(int(spelt[cell])) for cell in whole}
     fresh = [label for label in dict.fromkeys(spelt.values()) if label not in place]
-    for label in sorted(fresh, key=int) if all(whole.values()) else fresh:
-        place[label] = len(place)
-    return list(place), {cell: place[label] for cell, label in spelt.items()}
+    # Each label's digits, without a spreadsheet's decimals.
+    digits = {label: match[1] for label in fresh if (match := WHOLE.fullmatch(label))}
+    distinct = set(digits.values())
+    if len(digits) == len(fresh) and len(distinct) == len(set(map(int, distinct))):
+        same = {label: str(int(number)) for label, number in digits.items()}
+        fresh = sorted(set(same.values()), key=int)
+    else:
+        same = {
+            label: number
+            for label, number in digits.items()
+            if number in digits and "," not in label
+        }
+        fresh = [label for label in fresh if same.get(label, label) == label]
+    for label in fresh:
+        place.setdefault(label, len(place))
+    return list(place), {cell: place[same.get(label, label)] for cell, label in spelt.items()}

@@ -51,6 +51,13 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
         raise InputError(f"Cannot read {shown(str(path), 200)}: {reason}.") from None
 
 
+def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
+    try:
+        Path(path).write_bytes(data)
+    except OSError as error:
+        raise InputError(f"Cannot write {shown(str(path), 200)}: {error.strerror}.") from None
+
+
 def decode(data: bytes) -> str:
     """By the byte-order mark if there is one, then as UTF-8, then as Windows' Western encoding."""
     marked = [encoding for mark, encoding in MARKS.items() if data.startswith(mark)]
@@ -88,6 +95,8 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
 
 def parse_document(source: str | bytes, format_name: str, version: int) -> dict[str, Any]:
     """A JSON object of ours, in a version that this release knows."""
+    if not isinstance(source, str | bytes):
+        raise InputError(f"JSON must be given as text, but is {shown(source)}.")
     check_limit("A file's size in bytes", len(source), MAX_FILE_BYTES)
     text = source if isinstance(source, str) else decode(source)
     outside_strings = "".join(re.sub(r"\\.", "", text).split('"')[::2])

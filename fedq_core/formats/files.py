@@ -19,6 +19,7 @@ from fedq_core.formats.documents import (
     decode,
     open_archive,
     read_bytes,
+    write_bytes,
 )
 from fedq_core.markov.mdp import MDP, Terminal
 from fedq_core.markov.team import check_alike
@@ -90,7 +91,7 @@ def load_policies(
 def save_mdp(mdp: MDP, path: File) -> None:
     """Write CSV, npz or JSON, by the path's ending."""
     write = WRITERS[one_of("The file's ending", Path(path).suffix.lower(), WRITERS)]
-    Path(path).write_bytes(write(mdp))
+    write_bytes(path, write(mdp))
 
 
 def read_paths(path: File | Sequence[File], answers: Answers) -> Reading:
@@ -168,6 +169,8 @@ def _holds_arrays(data: bytes) -> bool:
 
 
 def _read_one(data: bytes, answers: Answers) -> Reading:
+    if answers.payoff or answers.order:
+        raise InputError("payoff and order apply to arrays only. In a table, head a column 'cost'.")
     for magic, name in REFUSED.items():
         if data.startswith(magic):
             raise InputError(f"This file is {name}. {READ}")

@@ -147,8 +147,12 @@ def _collect(
     columns: dict[str, list[str]] = {role: [] for role in roles}
     numbers = []
     for number, row in rows:
-        if row == header or _is_comment(row):
+        if row == header or (row[0].startswith("#") and len(row) < max(2, len(roles) - 1)):
             continue
+        if row[0].startswith("# "):
+            raise InputError(
+                f"Row {number} could be a comment or data. Delete it, or put ' before its #."
+            )
         if len(row) > len(header):
             raise InputError(
                 f"Row {number} must have at most the header's {len(header)} cells, but has "
@@ -163,11 +167,6 @@ def _collect(
     ignored = [name for i, name in enumerate(header) if name and i not in roles.values()]
     headings = {role: header[column] for role, column in roles.items()}
     return Sheet(kind, above, headings, columns, numbers, ignored, likely_mark)
-
-
-def _is_comment(row: list[str]) -> bool:
-    """'# a remark' is a comment, but '#1' can be a label."""
-    return row[0].startswith("#" if len(row) == 1 else "# ")
 
 
 def _tidy(rows: Iterable[Sequence[str]], kind: str) -> Rows:

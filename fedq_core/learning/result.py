@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fedq_core import checks
 from fedq_core.checks import Bools, Floats, Ints
 from fedq_core.learning.driver import Engine, drive
 from fedq_core.learning.methods import Learner
@@ -30,11 +31,11 @@ class Result:
 
     @property
     def steps(self) -> Ints:
-        return self._problem.schedule.recorded
+        return self._problem.schedule.recorded.copy()
 
     @property
     def live(self) -> Bools:
-        return self._problem.team.live
+        return self._problem.team.live.copy()
 
     @property
     def normalised_error(self) -> Floats:
@@ -69,7 +70,7 @@ class Result:
     def steps_to_target(self, fraction: float = 0.1) -> int | None:
         """When the mean error falls below `fraction` of its first value for good; None if never."""
         mean = self.error.mean(axis=0)
-        slot = int(settling_slot(mean, fraction * mean[0]))
+        slot = int(settling_slot(mean, checks.fraction("fraction", fraction) * mean[0]))
         return int(self.steps[slot]) if slot < len(mean) else None
 
     @property

@@ -9,7 +9,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, SupportsInt
@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from fedq_core import checks
-from fedq_core.checks import Bools, Floats, InputError, Ints, listed, shown
+from fedq_core.checks import Bools, Floats, InputError, Ints, listed, read_only, shown
 from fedq_core.markov import adapters
 from fedq_core.markov.chains import reachable
 from fedq_core.markov.distributions import FLOAT32_SLACK, divisors, sums_to_one
@@ -27,7 +27,7 @@ from fedq_core.markov.distributions import FLOAT32_SLACK, divisors, sums_to_one
 LONGEST_LABEL = 200
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
-Terminal = bool | Sequence[int | str] | None
+Terminal = bool | Iterable[int | str] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +47,7 @@ class MDP:
 
     def __post_init__(self) -> None:
         for array in self._arrays():
-            array.flags.writeable = False
+            read_only(array)
 
     @classmethod
     def from_outcomes(
@@ -117,7 +117,7 @@ class MDP:
         """From P[s, a, s'], and r[s, a] or r[s, a, s']. A reward of −inf means unavailable."""
         (S, A), outcomes = adapters.array_outcomes(P, r)
         for field, labels, size in (("states", states, S), ("actions", actions, A)):
-            if labels is not None and len(labels) != size:
+            if labels is not None and len(_labels(field, labels)) != size:
                 raise InputError(f"{field} must hold {size} labels, but holds {len(labels)}.")
         mdp = cls.from_outcomes(
             *outcomes,
@@ -137,13 +137,17 @@ class MDP:
         )
 
     def with_terminal(self, terminal: Terminal) -> "MDP":
-        """Make states terminal: those listed by index or label, or with True all `absorbing`."""
+        """Make states terminal: those listed or masked, or with True all that are `absorbing`."""
         chosen = np.zeros(len(self.states), bool)
-        if terminal is True:
-            chosen = self.absorbing
-        elif terminal is not None and terminal is not False:
-            named = [terminal] if np.ndim(terminal) == 0 else terminal
-            chosen[[self.state_index("terminal", state) for state in named]] = True
+        if isinstance(terminal, bool | np.bool_):
+            chosen = self.absorbing & terminal
+        elif terminal is not None:
+            many = isinstance(terminal, Iterable) and not isinstance(terminal, str)
+            named: list[Any] = list(terminal) if many else [terminal]
+            if len(named) == len(chosen) and all(isinstance(x, bool | np.bool_) for x in named):
+                chosen[:] = named
+            else:
+                chosen[[self.state_index("terminal", state) for state in named]] = True
         if not chosen.any():
             return self
         kept = ~chosen[self.state]
@@ -193,12 +197,12 @@ class MDP:
     @cached_property
     def available(self) -> Bools:
         """(S, A)."""
-        return (np.diff(self.first) > 0).reshape(self.shape)
+        return read_only((np.diff(self.first) > 0).reshape(self.shape))
 
     @cached_property
     def terminal(self) -> Bools:
         """(S,)."""
-        return np.asarray(~self.available.any(axis=1))
+        return read_only(np.asarray(~self.available.any(axis=1)))
 
     @cached_property
     def absorbing(self) -> Bools:
@@ -215,7 +219,7 @@ class MDP:
         S, goes_on = len(self.states), ~self.ends
         edges = self.state[goes_on], self.next_state[goes_on]
         graph = sparse.csr_array((np.ones(goes_on.sum()), edges), shape=(S, S))
-        return self.available & reachable(graph, np.flatnonzero(starts))[:, None]
+        return read_only(self.available & reachable(graph, np.flatnonzero(starts))[:, None])
 
     @cached_property
     def mean_reward(self) -> Floats:
@@ -259,7 +263,7 @@ def start_distribution(field: str, value: ArrayLike, acts: Bools) -> Floats:
     """Validate a state index, or a distribution over the states in which `acts` is true."""
     start, S = checks.float_array(field, value), len(acts)
     if start.ndim == 0:
-        start = 1.0 * (np.arange(S) == checks.whole_number(field, np.asarray(value)[()], 0, S - 1))
+        start = 1.0 * (np.arange(S) == checks.whole_number(field, np.asarray(value), 0, S - 1))
     if start.shape != (S,):
         raise InputError(f"{field} must have shape ({S},), but has shape {start.shape}.")
     if len(bad := np.flatnonzero(~((start >= 0) & (start <= 1 + FLOAT32_SLACK)))):
@@ -283,6 +287,8 @@ def _pair_name(pair: SupportsInt, states: Sequence[str], actions: Sequence[str])
 
 
 def _labels(field: str, labels: Sequence[object]) -> tuple[str, ...]:
+    if not isinstance(labels, Iterable):
+        raise InputError(f"{field} must be a sequence of labels, but is {shown(labels)}.")
     texts = tuple(tidy_label(str(label)) for label in labels)
     for text in texts:
         if not 0 < len(text) <= LONGEST_LABEL or UNPRINTABLE.search(text):

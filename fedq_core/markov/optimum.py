@@ -24,7 +24,8 @@ class Solution:
     @property
     def optimal(self) -> Bools:
         """(S, A): every action that attains V*, ties included."""
-        return self.q >= (self.v - TIE * np.abs(np.nan_to_num(self.q)).max(axis=1))[:, None]
+        slack = TIE * np.abs(self.v) + ROUNDING * np.abs(self.v).max()
+        return self.q >= (self.v - slack)[:, None]
 
 
 _solved: WeakKeyDictionary[MDP, Solution] = WeakKeyDictionary()

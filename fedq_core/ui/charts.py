@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from streamlit.components.v1 import declare_component
 
-from fedq_core.figures.style import Chart
+from fedq_core.figures.style import DARK_RAMP, Chart
 from fedq_core.ui import components
 
 FOLDER = str(resources.files("plotly") / "package_data")
@@ -22,6 +22,7 @@ def show(chart: Chart, key: str, alt: str) -> None:
         "library": f"component/{served.name}/plotly.min.js?v={VERSION}",
         "spec": json.dumps(chart, default=_typed, allow_nan=False, separators=(",", ":")),
         "height": chart["layout"]["height"],
+        "dark": DARK_RAMP,
         "alt": alt,
     }
     components.mount("chart", isolated=False, key=key, data=data)

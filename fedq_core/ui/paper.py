@@ -92,4 +92,6 @@ def _condition(order: theory.Order, tau: int) -> str:
         return "none"
     low, high = order.tau_range
     needs = f"{figure(low)} ≤ τ ≤ {figure(high)}"
+    if high < low:
+        return f"**no τ meets it**: at least {figure(low)}, at most {figure(high)}"
     return f"{'holds' if low <= tau <= high else '**fails**'}: {needs}"

@@ -19,7 +19,7 @@ def numbers(cover: Coverage, run: Run | None = None) -> None:
     K = len(cover.mu)
     cards = [
         (
-            "μ_min · one agent's coverage",
+            "μ_min · solo coverage",
             figure(cover.mu_min),
             "The rarest pair of any one agent"
             if cover.mu_min

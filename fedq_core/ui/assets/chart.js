@@ -56,7 +56,9 @@ export default function ({ parentElement, data }) {
       const state = [box.spec, ink, width, height].join();
       if (state === box.drawn || !width) return;
       box.drawn = state;
-      const figure = themed(box.spec, ink, paper, style.fontFamily);
+      const isDark = Number(style.color.match(/\d+/)[0]) > 128;
+      const spec = isDark ? box.spec.replace(/rgba\([^)]*\)/g, (colour) => data.dark[colour] ?? colour) : box.spec;
+      const figure = themed(spec, ink, paper, style.fontFamily);
       Object.assign(figure.layout, { width, height });
       Plotly.react(box, { ...figure, config: (box.tools ??= tools(Plotly, box)) });
     }

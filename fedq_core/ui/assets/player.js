@@ -64,8 +64,10 @@ export default function ({ parentElement: root, data, setStateValue }) {
     else own.t = Math.min(Math.max(t, 0), reel().steps + 1);
   }
 
-  const stops = scenery.ramp.map((colour) => colour.match(/[\d.]+/g).map(Number));
+  const channels = (colour) => colour.match(/[\d.]+/g).map(Number);
+  const ramps = scenery.ramps.map((ramp) => ramp.map(channels));
   function valueColour(value) {
+    const stops = ramps[Number(own.isDark)];
     const [low, high] = scenery.range;
     const x = Math.min(Math.max((value - low) / (high - low || 1), 0), 0.9999) * (stops.length - 1);
     const [a, b] = [stops[Math.floor(x)], stops[Math.floor(x) + 1]];
@@ -209,7 +211,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
     $("output").textContent = `Round ${own.round} of ${data.rounds_in_all}, ${moment}`;
     round.most ??= round.methods.flatMap((m) => m.drift).reduce((a, b) => Math.max(a, Math.abs(b)), 0);
     const { color, fontFamily } = getComputedStyle($("output"));
-    Object.assign(own, { ink: color, font: `12px ${fontFamily}` });
+    Object.assign(own, { ink: color, isDark: channels(color)[0] > 128, font: `12px ${fontFamily}` });
     [...$(".methods").children].forEach((panel, i) => {
       const error = Number(round.methods[i].error.toPrecision(4));
       panel.querySelector("span").textContent = merged ? `error after this round: ${error}` : methods[i].summary;
