@@ -94,7 +94,7 @@ def test_expert_to_novice():
 
 
 def test_warnings_name_traps_and_unreachable_states():
-    mdp = from_rows([(0, 0, 1, 1, 0), (1, 0, 1, 1, 0), (2, 0, 0, 1, 0)], start=0, states="abc")
+    mdp = from_rows([(0, 0, 1, 1, 1), (1, 0, 1, 1, 0), (2, 0, 0, 1, 0)], start=0, states="abc")
     unreachable, trap = readings.mdp_warnings(mdp)
     assert "act in c," in unreachable and "gets to b never" in trap
     assert not readings.mdp_warnings(stage_of(fq.Experiment()).mdp)

@@ -82,8 +82,8 @@ ENDS = {
         ("32", "η stays, short run"): ("do not help", "floor is lower"),
     },
     "equal-votes": {
-        ("all different", "merge every 50 steps, random first table"): ("EqAvg pays for", "little"),
-        ("all different", "merge every 5 steps"): ("little or nothing", "pays for"),
+        ("all different", "every 50 steps"): ("EqAvg pays for", "little"),
+        ("all different", "every 5"): ("little or nothing", "pays for"),
     },
     "learning-rate": {
         ("0.05", "constant"): ("still on its way", "stopped falling"),

@@ -144,6 +144,8 @@ def mdp_warnings(mdp: MDP) -> list[str]:
         return listed([mdp.states[s] for s in np.flatnonzero(mask)], 4)
 
     notes = []
+    if not mdp.reward[mdp.live.ravel()[mdp.pair]].any():
+        notes.append("No reward can be reached, so there is nothing to learn.")
     if (unreachable := ~mdp.terminal & ~mdp.live.any(axis=1)).any():
         notes.append(f"No policy can act in {named(unreachable)}, so errors leave that out.")
     # A uniform policy goes wherever any can, so what it leaves for good, every policy does.

@@ -27,7 +27,7 @@ class Speedup:
     slope: float  # NaN if it cannot be fitted
     low: float
     high: float
-    reasons: tuple[str, ...]  # why the slope falls short of −1; empty if it does not
+    reasons: tuple[str, ...]  # why the slope is not near −1
 
     def __str__(self) -> str:
         if np.isnan(self.slope):
@@ -61,16 +61,26 @@ def sweep_remarks(study: Study, results: "pd.DataFrame") -> list[str]:
     remarks = []
     if list(study.vary) == ["agents"]:
         remarks += [f"{label(name)}: {fit}" for name, fit in speedup(results).items()]
+    if study.experiment.edits and {"agents", "heterogeneity"} & set(study.vary):
+        remarks.append(
+            "Agents with a policy of their own keep it, and drop out when K is too small for them. "
+            "Only the others, and any that a larger K adds, follow the team and its heterogeneity."
+        )
     by_method = dict(list(results.groupby("method", sort=False)))
     first, *others = by_method
     for name in others if study.experiment.runs > 1 else []:
         rows = by_method[name]
-        lower, higher = (rows["difference_high"] < 0).sum(), (rows["difference_low"] > 0).sum()
-        remarks.append(
-            f"On the same draws, {label(name)} ends below {label(first)} at {lower} of "
-            f"{counted(len(rows), 'point')}, above it at {higher}, and within the noise at "
-            f"{len(rows) - lower - higher}."
-        )
+        sides = {
+            "below": (rows["difference_high"] < 0).to_numpy(),
+            "above": (rows["difference_low"] > 0).to_numpy(),
+        }
+        sides["within the noise of"] = ~(sides["below"] | sides["above"])
+        clauses = [
+            f"{side} {label(first)}{_at(study, rows, mask)}"
+            for side, mask in sides.items()
+            if mask.any()
+        ]
+        remarks.append(f"On the same draws, {label(name)} ends {'; '.join(clauses)}.")
     if falling := int((results["trend"] == "falling").sum()):
         remarks.append(f"{falling} of {len(results)} curves are still falling at their last step.")
     if study.tuned and (edges := int(results["eta_used"].map(at_edge).sum())):
@@ -82,6 +92,16 @@ def sweep_remarks(study: Study, results: "pd.DataFrame") -> list[str]:
             "η is not tuned, so a gap between EqAvg and ImAvg may be a matter of step size."
         )
     return remarks
+
+
+def _at(study: Study, rows: "pd.DataFrame", mask: np.ndarray) -> str:
+    if mask.all():
+        return " at every point" * (len(rows) > 1)
+    if len(study.vary) > 1:
+        return f" at {mask.sum()} of {len(rows)} points"
+    (name,) = study.vary
+    title = study.experiment.settings()[name].title
+    return f" where {title} is {listed([f'{value:g}' for value in rows[name][mask]], 8)}"
 
 
 def _fit(method: str, rows: "pd.DataFrame") -> Speedup:
@@ -111,7 +131,10 @@ def _fit(method: str, rows: "pd.DataFrame") -> Speedup:
     usable = len(errors) > 1 and np.isfinite(slopes).mean() > 0.975
     low, high = percentile_interval(slopes[np.isfinite(slopes)]) if usable else (np.nan, np.nan)
     unexplained = (f"none of the usual causes shows in {counted(len(errors), 'run')}",)
-    reasons = () if slope <= -1 + NEAR_IDEAL else _reasons(method, rows, scaled) or unexplained
+    if slope > -1 + NEAR_IDEAL:
+        reasons = _reasons(method, rows, scaled) or unexplained
+    else:  # a steep slope is no speedup if it comes from better coverage
+        reasons = _coverage_reasons(method, rows) if slope < -1 - NEAR_IDEAL else ()
     return Speedup(method, quantity, slope, low, high, reasons)
 
 
@@ -127,24 +150,28 @@ def _reasons(method: str, rows: "pd.DataFrame", scaled: bool) -> tuple[str, ...]
         )
     if method != "pooled" and (drift := rows["local_drift"].max()) > LARGE_DRIFT:
         reasons.append(
-            f"η·τ is too large (η times an agent's visits to one pair in a round reaches "
-            f"{figure(drift, 2)}), so the tables drift apart between merges"
+            f"η·τ is too large (η × visits to a pair in a round reaches {figure(drift, 2)})"
         )
-    if method != "fedsynq":
-        if (uncovered := (rows["mu_avg"] == 0).to_numpy()).any():
-            reasons.append(f"nobody visits some pairs at K = {_where(rows, uncovered)}")
-        for column, name in (("mu_avg", "μ_avg"), ("c_het", "C_het")):
-            least, most = rows[column].min(), rows[column].max()
-            if most > COVERAGE_CHANGE * least:
-                reasons.append(
-                    f"the coverage changes with K ({name} ranges from {figure(least, 2)} "
-                    f"to {figure(most, 2)})"
-                )
+    reasons += _coverage_reasons(method, rows)
     if (rows["world_gap"] > 0.3 * rows["error"]).any() and method != "fedsynq":
         reasons.append(
             "the agents' worlds differ, which leaves an error that averaging cannot remove"
         )
     return tuple(reasons)
+
+
+def _coverage_reasons(method: str, rows: "pd.DataFrame") -> tuple[str, ...]:
+    reasons = []
+    if (uncovered := (rows["mu_avg"] == 0).to_numpy()).any():
+        reasons.append(f"nobody visits some pairs at K = {_where(rows, uncovered)}")
+    ranges = [
+        f"{name} {figure(rows[column].min(), 2)} to {figure(rows[column].max(), 2)}"
+        for column, name in (("mu_avg", "μ_avg"), ("c_het", "C_het"))
+        if rows[column].max() > COVERAGE_CHANGE * rows[column].min()
+    ]
+    if ranges:
+        reasons.append(f"the coverage changes with K ({', '.join(ranges)})")
+    return () if method == "fedsynq" else tuple(reasons)
 
 
 def _where(rows: "pd.DataFrame", mask: np.ndarray) -> str:

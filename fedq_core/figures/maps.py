@@ -196,7 +196,7 @@ def _colours(values: Floats, scale: Scale) -> tuple[Floats, Trace]:
         high = np.log10(high)
         clipped = np.log10(low) < high - MOST_DECADES
         low = max(np.log10(low), high - MOST_DECADES)
-        spare = max(0, 1.2 - (high - low)) / 2  # a narrow range still holds a round tick
+        spare = max(0, 2 - (high - low)) / 2  # a narrow range still holds two round ticks
         low, high = low - spare, high + spare
         ticks = np.arange(np.ceil(low), high + 1e-9)
         texts = [f"10<sup>−{-t:.0f}</sup>" if t < -3 else figure(10**t) for t in ticks]

@@ -13,7 +13,7 @@ from fedq_core.figures.canvas import GRAPH_UP_TO, landmarks, state_positions
 from fedq_core.learning.replay import Round, Trace
 
 
-def scenery(scene: Scene) -> dict[str, Any]:
+def scenery(scene: Scene, now: Round) -> dict[str, Any]:
     """Each state is a square or a disc, cut into a wedge for each action."""
     mdp, layout = scene.team.mdp, scene.layout
     (S, A), centres = mdp.shape, state_positions(mdp, layout)
@@ -35,7 +35,8 @@ def scenery(scene: Scene) -> dict[str, Any]:
     else:
         places, names = centres[:0], []
     links = np.unique(np.c_[mdp.state, mdp.next_state], axis=0) if is_graph else np.zeros((0, 2))
-    values = scene.team.optimum.q[scene.team.live]
+    tables = [scene.team.optimum.q.ravel(), *(trace.before for trace in now.traces.values())]
+    values = np.array(tables)[:, scene.team.live.ravel()]
     return {
         "size": (high - low).tolist(),
         "centres": (centres - low).round(3).tolist(),

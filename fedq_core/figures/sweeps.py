@@ -81,7 +81,11 @@ def sweep_chart(
     elif _have_room(np.log(values) if log_x else values):
         x_axis |= {"tickvals": values.tolist(), "ticktext": [figure(value) for value in values]}
     y_axis = style.axis(QUANTITIES[quantity], log_y, zeroline=quantity == "difference")
-    y_axis |= style.log_ticks(finite.to_numpy()) if log_y else {}
+    y_axis |= (
+        style.log_ticks(np.concatenate([finite, *(t["y"] for t in traces if t["mode"] == "lines")]))
+        if log_y
+        else {}
+    )
     strip: Trace = {
         "tickvals": [(len(missed) - 1) / 2],
         "ticktext": ["not reached"],

@@ -82,7 +82,8 @@ def tune_if_asked(experiment: Experiment) -> None:
         work.admit(run_cost(experiment, tuned=True), digest("tune", experiment))
         with work.progress("Trying learning rates…") as report:
             tuned = run(experiment, tuned=True, progress=report).experiment
-        scratch.update(tune=None, tuned=tuned)
+        scratch["tune"] = None
+        state.set_view("tuned", tuned.digest[:8])
         state.adopt(tuned)
         st.rerun()
     scratch["tune"] = None
@@ -110,7 +111,7 @@ def view_notes(outcome: Run, pinned: Run | None, view: View) -> list[str]:
     """How to read what is on screen."""
     experiment, scene, own = outcome.experiment, outcome.scene, state.session()
     notes = []
-    if own.scratch.get("tuned") == experiment:
+    if state.viewed("tuned", "", ["", experiment.digest[:8]]):
         best = {METHODS[name].label: experiment.eta_of(name) for name in experiment.methods}
         notes.append(
             "Tuned for the least final error, on other seeds than those shown: "

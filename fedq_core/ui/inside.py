@@ -108,7 +108,7 @@ def player(experiment: Experiment, scene: Scene, rounds: list[Round], pair: int)
             }
             for name in COMPARED
         ],
-        "scenery": scenery(scene),
+        "scenery": scenery(scene, rounds[0]),
         "rounds": film(rounds, scene, drawn),
     }
     components.mount(

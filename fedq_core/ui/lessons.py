@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from fedq_core.checks import InputError, listed
+from fedq_core.checks import InputError, counted, listed
 from fedq_core.experiments.lessons import BUILT_IN, Lesson, Outcome, holds, load_lesson
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
@@ -94,6 +94,12 @@ def picture(lesson: Lesson, outcome: Outcome) -> None:
         with column:
             maps = coverage_maps(outcome.run.scene, height=350)
             charts.show(maps, "coverage", "Where the agents spend their steps")
+    text.say(
+        f"The target line is at {100 * outcome.run.experiment.target:g}% of the first "
+        f"error. Curves are means of {counted(outcome.run.experiment.runs, 'run')}. Symbols are in "
+        "the glossary below.",
+        kind="note",
+    )
 
 
 def takeaway(name: str, lesson: Lesson, chosen: Sequence[str]) -> None:

@@ -37,6 +37,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
         icon = str(components.ASSETS / "icon.svg")
         st.set_page_config(f"{title} · fedq", page_icon=icon, layout="wide")
         server.prepare()
+        widgets.renew_all()
     own.progress = st.container(key="progress").empty()
     top = st.container(key="top", horizontal=True, gap="xsmall", vertical_alignment="center")
     notices = st.container()

@@ -38,7 +38,9 @@ def results(frame: pd.DataFrame, varied: Sequence[str] = ()) -> None:
         ],
         "At the end": frame["trend"],
     }
-    st.dataframe(pd.DataFrame(columns), hide_index=True)
+    wide = st.column_config.TextColumn(width=200)
+    intervals = {name: wide for name in columns if name.startswith(("Final", "Paired", "Steps to"))}
+    st.dataframe(pd.DataFrame(columns), hide_index=True, column_config=intervals)
 
 
 def values(mdp: MDP, best: Solution) -> None:

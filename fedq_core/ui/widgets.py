@@ -39,6 +39,12 @@ def bound(name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, An
     return {"key": key, "on_change": state.guarded(receive, key)}
 
 
+def renew_all() -> None:
+    """On a new page, Streamlit still knows the old widgets' keys but not their values."""
+    ties = state.session().ties
+    ties.update({name: _Tie(tie.revision + 1, tie.shown) for name, tie in ties.items()})
+
+
 def _unordered(value: Any) -> Any:
     return set(value) if isinstance(value, list) else value
 

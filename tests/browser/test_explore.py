@@ -47,6 +47,17 @@ def test_charts_and_c_het_follow_the_controls(visit):
     assert here.curves() == means(expected)
 
 
+def test_the_sidebar_shows_the_experiment_on_every_page(visit):
+    here = visit(experiment=fq.Experiment(steps=1000))
+    sidebar = here.page.get_by_test_id("stSidebar")
+    before = sidebar.inner_text()
+    for title in ("Environment", "Agents", "Explore"):
+        here.click(title)
+        assert sidebar.inner_text() == before
+    here.slide("agents", "ArrowRight")
+    assert here.experiment == fq.Experiment(steps=1000, agents=12)
+
+
 def test_downloads(visit):
     here = visit(detail="numbers")
     with here.page.expect_download() as download:

@@ -113,9 +113,10 @@ export default function ({ parentElement: root, data, setStateValue }) {
     );
     pen.beginPath();
     pen.arc(...inset, Math.max(0.13, 3 / unit), 0, 2 * Math.PI);
-    pen.strokeStyle = own.ink;
-    pen.lineWidth = (unit > 20 ? 2 : 1) / unit;
-    pen.stroke();
+    for (const [colour, width] of [[own.paper, 2], [own.ink, 1]]) {
+      Object.assign(pen, { strokeStyle: colour, lineWidth: (width * (unit > 20 ? 2 : 1)) / unit });
+      pen.stroke();
+    }
     pen.restore();
   }
 
@@ -169,7 +170,12 @@ export default function ({ parentElement: root, data, setStateValue }) {
 
     drawTable(pen, server, (pair) => valueColour((merged ? method.merged : method.before)[pair]));
     write(merged ? "Server's table, merged" : "Server's table", middle(server), TITLE / 2);
-    for (const [x, y, text] of scenery.labels) write(text, x * server.unit, TITLE + y * server.unit);
+    for (const [x, y, text] of scenery.labels) {
+      const at = [x * server.unit, TITLE + y * server.unit];
+      Object.assign(pen, { strokeStyle: own.paper, lineWidth: 3, lineJoin: "round" });
+      pen.strokeText(text, ...at);
+      write(text, ...at);
+    }
     const bar = { y: TITLE + server.unit * scenery.size[1] + 6, width: 2 * middle(server) };
     for (let i = 0; i < bar.width; i++) {
       pen.fillStyle = valueColour(scenery.range[0] + ((scenery.range[1] - scenery.range[0]) * i) / bar.width);
@@ -193,10 +199,11 @@ export default function ({ parentElement: root, data, setStateValue }) {
       const [x, y] = position(round, k);
       dot(pen, place.x + x * place.unit, place.y + y * place.unit, 3);
       // Agents in one state stand in a ring, so that none hides another.
-      const spread = Math.min(0.22 * server.unit, 34);
+      const spread = Math.min((scenery.links.length ? 0.75 : 0.22) * server.unit, 34);
       const turn = (2 * Math.PI * k) / drawn;
       const at = [x * server.unit + spread * Math.sin(turn), TITLE + y * server.unit - spread * Math.cos(turn)];
-      dot(pen, ...at, server.unit > 24 ? 8 : 4, server.unit > 24 ? scenery.agents[k] : undefined);
+      const roomy = server.unit > 30;
+      dot(pen, ...at, roomy ? 8 : 4, roomy ? scenery.agents[k] : undefined);
     });
   }
 
@@ -211,7 +218,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
     $("output").textContent = `Round ${own.round} of ${data.rounds_in_all}, ${moment}`;
     round.most ??= round.methods.flatMap((m) => m.drift).reduce((a, b) => Math.max(a, Math.abs(b)), 0);
     const { color, fontFamily } = getComputedStyle($("output"));
-    Object.assign(own, { ink: color, isDark: channels(color)[0] > 128, font: `12px ${fontFamily}` });
+    Object.assign(own, { ink: color, paper: getComputedStyle($("select")).backgroundColor, isDark: channels(color)[0] > 128, font: `12px ${fontFamily}` });
     [...$(".methods").children].forEach((panel, i) => {
       const error = Number(round.methods[i].error.toPrecision(4));
       panel.querySelector("span").textContent = merged ? `error after this round: ${error}` : methods[i].summary;
