@@ -79,7 +79,8 @@ def test_a_sweep_stops_resumes_and_opens_a_point(visit):
     left = int(re.search(r"Resume: (\d+) point", here.text)[1])
     assert 0 < left < 16
     here.page.get_by_role("button", name="Resume").click()
-    expect(here.page.get_by_text("of 16 points")).to_be_visible()
+    here.settle()
+    assert "Resume" not in here.text and "above EqAvg" in here.text
     here.choose("Point", "Steps between merges τ 22")
     here.click("Open in Explore")
     assert here.experiment.tau == 22 and here.curves()
