@@ -49,7 +49,7 @@ def latency() -> None:
             ("a new result", "ArrowLeft", "≤ 1.5"),
             ("a cache hit", "ArrowRight", "≤ 1.2"),
         ):
-            times = [[move(visit, key) for visit in visits] for _ in range(15)]
+            times = [[move(visit, key) for visit in visits] for _ in range(19)]
             slow, quick = map(median, zip(*times, strict=True))
             report(
                 f"slider to chart ÷ bare page, {what}",

@@ -120,10 +120,10 @@ class Experiment(Description):
         30_000, "Steps T", "How many steps each agent takes in all.", STEPS, ge=1, le=10**12
     )
     runs: int = setting(
-        10,
+        8,
         "Runs",
         "Independent repeats. Curves show their mean, with a 95% interval for it.",
-        (1, 2, 5, 10, 20, 50, 100, 200, 500),
+        (1, 2, 4, 8, 20, 50, 100, 200, 500),
         ge=1,
         le=10**7,
     )

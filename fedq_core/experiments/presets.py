@@ -13,7 +13,7 @@ class Preset:
     experiment: Experiment
 
 
-_PAPER = Experiment(environment=TwoState(), team="specialists", agents=20, tau=50)
+_PAPER = Experiment(environment=TwoState(), team="specialists", agents=20, tau=50, runs=10)
 
 PRESETS = {
     "territories": Preset("Nine territories", Experiment()),

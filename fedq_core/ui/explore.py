@@ -1,5 +1,6 @@
 """The parts of the Explore page."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ from fedq_core.learning.methods import METHODS
 from fedq_core.ui import charts, shell, state, tables, text, widgets, work
 
 CHART_HEIGHT = 385
+HEAD_START_SECONDS = 0.06
 DETAILS = {
     "": "",
     "imbalance": text.typeset("Where C_het comes from"),
@@ -105,6 +107,9 @@ def pictures(outcome: Run, pinned: Run | None, view: View) -> None:
     with right:
         maps = coverage.coverage_maps(outcome.scene, height=CHART_HEIGHT)
         charts.show(maps, "coverage", "Where the agents spend their steps")
+    # The browser handles all that has arrived before it draws. Let it start on the charts alone:
+    # it is busy with them for longer than this, so the rest of the page is no later for it.
+    time.sleep(HEAD_START_SECONDS)
 
 
 def view_notes(outcome: Run, pinned: Run | None, view: View) -> list[str]:
