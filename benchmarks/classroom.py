@@ -16,7 +16,7 @@ from benchmarks.timing import report
 from fedq_core.experiments.sharing import from_token, to_token
 from tests.processes import dashboard
 
-VISITORS, CHANGES, CLASSES = 30, 20, 3
+VISITORS, CHANGES, CLASSES = 30, 20, 6
 MOVES = {
     "heterogeneity": [0, 0.25, 0.5, 0.75, 1],
     "tau": [10, 20, 50, 100, 200],
