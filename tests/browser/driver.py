@@ -46,7 +46,8 @@ class Visit:
         self.page.wait_for_function(
             """() => {
               const state = document.querySelector("[data-testid=stApp]").dataset.testScriptState;
-              if (state !== "notRunning") window.busyAt = performance.now();
+              const loading = document.querySelector("[data-testid=stSkeleton]");
+              if (state !== "notRunning" || loading) window.busyAt = performance.now();
               return performance.now() - window.busyAt > 400;
             }"""
         )

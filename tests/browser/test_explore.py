@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pandas as pd
@@ -50,10 +51,12 @@ def test_charts_and_c_het_follow_the_controls(visit):
 def test_the_sidebar_shows_the_experiment_on_every_page(visit):
     here = visit(experiment=fq.Experiment(steps=1000))
     sidebar = here.page.get_by_test_id("stSidebar")
-    before = sidebar.inner_text()
+    shown = re.compile(
+        r"Agents K\s*9\s*Heterogeneity\s*1\s*.*τ\s*100\s*.*η\s*0\.15\s*Steps T\s*1,000"
+    )
     for title in ("Environment", "Agents", "Explore"):
         here.click(title)
-        assert sidebar.inner_text() == before
+        expect(sidebar).to_contain_text(shown, use_inner_text=True)
     here.slide("agents", "ArrowRight")
     assert here.experiment == fq.Experiment(steps=1000, agents=12)
 
