@@ -12,15 +12,15 @@ from tqdm import tqdm
 from fedq_core.checks import InputError, shown, whole_number
 from fedq_core.experiments import readings
 from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.findings import sweep_caveats, sweep_findings
 from fedq_core.experiments.folder import versions
 from fedq_core.experiments.presets import PRESETS, example
-from fedq_core.experiments.speedup import sweep_remarks
 from fedq_core.experiments.study import Study, parse_values
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import describe, read_paths
 from fedq_core.learning.pool import Progress
 from fedq_core.markov.optimum import solve
-from fedq_core.studies import run_into_folder, sweep
+from fedq_core.studies import run_into_folder, run_study
 
 LISTED_STATES = 40
 
@@ -82,7 +82,7 @@ def _run(options: argparse.Namespace) -> None:
     experiment = Experiment.load(options.experiment)
     with _progress_bar() as progress:
         outcome = run_into_folder(experiment, options.out, options.tune, progress)
-    remarks = [*readings.what_happened(outcome), *readings.scene_caveats(outcome.scene)]
+    remarks = [*readings.what_happened(outcome), *readings.run_caveats(outcome)]
     print(*remarks, f"The results and report.html are in {options.out}", sep="\n")
 
 
@@ -97,16 +97,8 @@ def _sweep(options: argparse.Namespace) -> None:
         vary[name] = parse_values(name, values)
     study = Study.checked(experiment, vary, options.scale_eta, options.tune)
     with _progress_bar() as progress:
-        results = sweep(
-            experiment,
-            vary,
-            tuned=options.tune,
-            scale_eta=options.scale_eta,
-            out=options.out,
-            scheduler=options.scheduler,
-            progress=progress,
-        )
-    remarks = sweep_remarks(study, results)
+        results = run_study(study, options.out, options.scheduler, progress)
+    remarks = [*sweep_findings(study, results), *sweep_caveats(study, results)]
     print(*remarks, f"The results and report.html are in {options.out}", sep="\n")
 
 

@@ -38,6 +38,15 @@ def sweep(
     Returns a row for each point and method.
     """
     study = Study.checked(experiment, vary, scale_eta, tuned, rules)
+    return run_study(study, out, scheduler, progress)
+
+
+def run_study(
+    study: Study,
+    out: str | os.PathLike[str] | None,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> "pd.DataFrame":
     folder = None if out is None else Folder(out, study)
     finished = folder.finished() if folder else {}
     total, report = len(study.points), progress or (lambda _: None)

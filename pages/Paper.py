@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from fedq_core.ui import paper, shell, text, widgets
+from fedq_core.ui import paper, shell, state, text, widgets
 
 PARTS = {"figures": "The paper's figures", "theory": "The theory for your experiment"}
 
-with shell.page("Paper") as experiment:
+# The published figures do not depend on the experiment, so its controls would do nothing.
+with shell.page("Paper", with_sidebar=state.session().view.get("part") == "theory") as experiment:
     text.say(
         "Woo, Joshi and Chi, “The Blessing of Heterogeneity in Federated Q-Learning: "
         "Linear Speedup and Beyond”, JMLR 26(26), 2025."

@@ -13,7 +13,7 @@ from fedq_core.experiments import readings
 from fedq_core.experiments.experiment import TEAMS
 from fedq_core.experiments.scene import scene_of, stage_of
 from fedq_core.experiments.worlds import CATALOGUE, Table
-from tests.helpers import METHODS, awkward_mdp, from_rows
+from tests.helpers import METHODS, awkward_mdp, from_rows, random_policies
 
 WORLDS = CATALOGUE | {
     "awkward": Table.of(awkward_mdp(4)),
@@ -24,9 +24,9 @@ WORLDS = CATALOGUE | {
 @pytest.mark.parametrize("team", TEAMS)
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_environment_team_and_method(world, team):
-    base = fq.Experiment(
-        environment=WORLDS[world], team=team, agents=5, methods=METHODS, steps=60, tau=7, runs=2
-    )
+    base = fq.Experiment(environment=WORLDS[world], methods=METHODS, steps=60, tau=7, runs=2)
+    own = random_policies(scene_of(base).stage.mdp, 2)
+    base = base.replace(policies=own, team=team, agents=5)
     for experiment in (base, base.replace(heterogeneity=0.4, world_heterogeneity=0.5)):
         run = fq.run(experiment)
         assert all(np.isfinite(result.error).all() for result in run.results.values())

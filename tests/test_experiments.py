@@ -8,22 +8,23 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 import fedq_core as fq
-from fedq_core.experiments import cache, cost, painting, readings, running
-from fedq_core.experiments.drafts import OutcomeDraft, PolicyDraft, blank_mdp
+from fedq_core.experiments import cache, cost, running
 from fedq_core.experiments.experiment import TEAMS, Etas
 from fedq_core.experiments.presets import PRESETS
 from fedq_core.experiments.scene import scene_of
 from fedq_core.experiments.sharing import from_token, to_python, to_token
-from fedq_core.experiments.statistics import mean_interval
 from fedq_core.experiments.worlds import CATALOGUE, Grid, Table
+from tests.files import mutate
 from tests.helpers import HOSTILE, METHODS, SAMPLES, awkward_mdp, hostile_mdp
-from tests.test_formats import mutate
 
 SMALL = fq.example("paper").replace(steps=200, runs=4)
 FRACTION, LABEL = st.floats(0, 1), st.sampled_from([*HOSTILE, "r0c0", "up", "1"])
+TABLE = {
+    "actions": st.lists(LABEL, min_size=2, max_size=2),
+    "rows": st.lists(st.tuples(LABEL, FRACTION.map(lambda p: (p, 1 - p))), max_size=2),
+}
 POLICIES = st.none() | st.one_of(
     st.fixed_dictionaries({"kind": st.just(kind), **fields})
     for kind, fields in {
@@ -33,10 +34,7 @@ POLICIES = st.none() | st.one_of(
         "softmax": {"temperature": st.floats(1e-9, 1e9)},
         "territory": {"states": st.lists(LABEL, max_size=3), "pull": FRACTION},
         "random": {"seed": st.integers(0, 99)},
-        "table": {
-            "actions": st.lists(LABEL, min_size=2, max_size=2),
-            "rows": st.lists(st.tuples(LABEL, FRACTION.map(lambda p: (p, 1 - p))), max_size=2),
-        },
+        "table": TABLE,
     }.items()
 )
 EDITS = st.fixed_dictionaries(
@@ -54,6 +52,7 @@ EXPERIMENTS = st.builds(
     ),
     gamma=st.floats(0, 0.999),
     team=st.sampled_from(list(TEAMS)),
+    policies=st.lists(st.fixed_dictionaries(TABLE), min_size=1, max_size=3),
     agents=st.integers(2, 6),
     heterogeneity=FRACTION,
     edits=st.lists(EDITS, max_size=3),
@@ -136,6 +135,9 @@ def test_the_generated_script_reproduces_the_curves_and_runs_no_label(tmp_path):
         ({"slip": 2}, "slip must be less than or equal to 1, but is 2"),
         ({"map": ["GH"], "episodic": True}, "a cell in which to act"),
         ({"environment": {"kind": "maze"}}, "kind must be one of"),
+        ({"team": "own"}, "must be given policies"),
+        ({"policies": np.ones((2, 3, 4))}, r"must have shape \(K, 36, 4\)"),
+        ({"policies": 3}, "must have shape"),
         ({"agents": 2, "off": [0, 1]}, "At least one agent must be on"),
     ],
 )
@@ -191,64 +193,6 @@ def test_the_cache_is_bounded_and_computes_each_value_once():
     assert [key for key in map(str, range(20)) if store.get(key)] == ["16", "17", "18", "19"]
 
 
-def test_edits_keep_what_fits_and_say_what_did_not():
-    table = {
-        "kind": "table",
-        "actions": ["up", "left"],
-        "rows": [["r0c0", [0.25, 0.75]], ["r9c9", [1, 0]]],
-    }
-    edits = [
-        {"first": 1, "last": 2, "policy": {"kind": "action", "action": "down"}, "start": "r1c1"},
-        {"first": 2, "last": 2, "policy": table},
-        {"first": 12, "last": 12, "policy": {"kind": "uniform"}},
-    ]
-    scene = scene_of(fq.Experiment(edits=edits))
-    assert scene.policies[1:3, :2].tolist() == [
-        [[0, 0, 1, 0]] * 2,
-        [[0.25, 0, 0, 0.75], [0, 0, 1, 0]],
-    ]
-    assert scene.starts[2, 7] == 1
-    assert "r9c9" in scene.misfits[0] and "while K is 9" in scene.misfits[1]
-    assert scene_of(fq.Experiment(edits=edits, agents=13)).policies[12] == pytest.approx(0.25)
-
-
-def test_intervals_are_students():
-    values = np.random.default_rng(0).normal(size=7)
-    expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert mean_interval(values)[1:] == pytest.approx((expected.low, expected.high))
-
-
-@pytest.mark.parametrize(
-    ("experiment", "phrases"),
-    [
-        (
-            fq.Experiment(),
-            [
-                "ImAvg gets down",
-                "ahead of EqAvg",
-                "Alone does not",
-                "more than the noise",
-                "EqAvg is still falling",
-            ],
-        ),
-        (fq.Experiment(agents=1, steps=60_000), ["and so does", "the same as"]),
-        (fq.Experiment(steps=100), ["No method gets", "too few rounds"]),
-        (fq.Experiment(runs=1), ["one run cannot tell"]),
-        (fq.Experiment(off=[0]), ["nobody visits 8 pairs (state r0c0, action up"]),
-        (fq.Experiment().replace(goal_reward=0), ["nothing to learn"]),
-        (
-            fq.example("speedup").replace(
-                heterogeneity=0, tau=1, eta=0.002, steps=4000, runs=3, target=0.9
-            ),
-            ["still falling"],
-        ),
-    ],
-)
-def test_what_happened(experiment, phrases):
-    text = " ".join(readings.what_happened(fq.run(experiment)))
-    assert [phrase for phrase in phrases if phrase not in text] == []
-
-
 @pytest.mark.parametrize("name", PRESETS)
 def test_every_preset_runs_at_once_and_reaches_its_target(name):
     assert not cost.run_cost(fq.example(name)).admitted().needs_a_click
@@ -284,36 +228,6 @@ def test_limits(monkeypatch):
         cost.run_cost(base)
 
 
-@given(st.integers(0, 10**6))
-def test_an_untouched_draft_is_its_mdp(seed):
-    mdp = awkward_mdp(seed)
-    again = OutcomeDraft.of(mdp).finished()
-    assert fq.solve(again).v[:4] == pytest.approx(fq.solve(mdp).v[:4])
-    assert again.start[:4] == pytest.approx(mdp.start[:4])
-
-
-def test_drafts_mark_and_mend_faulty_rows():
-    draft = OutcomeDraft.of(blank_mdp(0.9)).with_state("C").with_action("jump")
-    assert draft.finished().shape == (3, 3)
-    half = draft.edited({(0, 3): "0.4", (1, 4): "much"})
-    assert half.faults == {0: "sums to 0.4", 1: "needs a number as its reward"}
-    assert list(half.normalised().faults) == [1]
-    assert draft.without_state("C").without_action("go").finished().actions == ("stay", "jump")
-
-    policy = PolicyDraft.of(blank_mdp(0.9), np.full((2, 2), 0.5)).edited({(1, 1): "1"})
-    assert policy.faults == {1: "sums to 1.5"}
-    assert policy.normalised().rows[1] == ("B", "2/3", "1/3")
-
-
-def test_painting():
-    grid = painting.painted(
-        Grid(map=["...", "..G"]), [(0, 0, "#"), (1, 2, "reward"), (9, 9, "S")], 2
-    )
-    assert (grid.map, grid.cell_rewards) == (("#..", "..."), ((1, 2, 2),))
-    smaller = painting.resized(grid, 3, 2)
-    assert (smaller.map, smaller.cell_rewards) == (("#.", "..", ".."), ())
-
-
 def test_a_caller_cannot_change_what_the_cache_holds():
     run = fq.run(SMALL)
     result = run.results["imavg"]
@@ -321,10 +235,6 @@ def test_a_caller_cannot_change_what_the_cache_holds():
     assert fq.run(SMALL).results["imavg"].steps[-1] == 200
     for shared in (result.error, result.q, run.coverage.mu, run.coverage.live):
         assert not shared.flags.writeable
-
-
-def test_two_runs_do_not_pass_a_steep_curve_as_level():
-    assert fq.run(fq.Experiment(runs=2, steps=10_000, seed=2)).trends["imavg"] != "level"
 
 
 def test_a_new_environment_takes_its_settings_in_the_same_call():

@@ -58,6 +58,18 @@ def test_coverage_maps_hold_exact_values_and_tell_never_from_rare():
     )
 
 
+@pytest.mark.parametrize(("states", "labelled"), [(6, 6), (500, 5)])
+def test_a_matrix_has_the_labels_that_fit_at_their_rows_and_columns(states, labelled):
+    run = fq.run(SHORT.replace(environment={"kind": "riverswim", "states": states}, steps=1))
+    figure = plots.coverage_maps(run)
+    cells, (columns, rows, _) = figure.data[0], figure.data[-3:]
+    assert len(columns.text) * len(rows.text) == 2 * labelled
+    for x, column in zip(columns.x, columns.text, strict=True):
+        for y, row in zip(rows.y, rows.text, strict=True):
+            name = cells.text[np.searchsorted(cells.y, y) - 1][np.searchsorted(cells.x, x) - 1]
+            assert {column, row.split()[-1]} <= set(name.replace(",", "").split())
+
+
 def test_a_thousand_agents_stay_readable():
     edit = {"first": 777, "last": 777, "policy": {"kind": "action", "action": "0"}}
     scene = fq.run(

@@ -1,67 +1,16 @@
-import csv
 import io
-import json
 import pickle
 import zipfile
 
 import numpy as np
-import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import io as matlab
-from scipy import sparse
 
 import fedq_core as fq
 from benchmarks import baseline
-from fedq_core.formats import documents, policy_table, transition_table
-from fedq_core.formats.answers import Answers, Question
-from fedq_core.formats.files import WRITERS, read_files
-from tests.helpers import HOSTILE, SAMPLES, awkward_mdp, hostile_mdp, random_policies
-
-HEAD = "state,action,next_state,probability,reward\n"
-# From state 0, half the time 1.5 is paid and the episode ends: V = 0.75 / (1 − 0.45).
-PLAIN = HEAD + "0,go,0,0.5,0\n0,go,1,0.5,1.5\n"
-VALUE = 0.75 / 0.55
-PLANNER = b"""numStates 2
-numActions 1
-start 0
-end 1
-transition 0 0 0 0 0.5
-transition 0 0 1 1.5 0.5
-transition 0 0 1 9 0.0
-mdptype episodic
-discount  0.9
-"""
-P, R = baseline.garnet(4, 3)
-
-
-def read(*contents, **answers):
-    data = [each.encode() if isinstance(each, str) else each for each in contents]
-    return read_files(data, Answers(**answers)).mdp
-
-
-def saved(save, *arguments, **arrays):
-    save(file := io.BytesIO(), *arguments, **arrays)
-    return file.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return saved(book.save)
-
-
-SHEET = [
-    ["My MDP"],
-    [],
-    [None, "From", "Action", "To", "P", "Reward"],
-    [None, 0, "go", 0, 0.5, 0],
-    [None, 0.0, "go", 1, "1/2", 1.5],
-]
+from fedq_core.formats import documents, transition_table
+from fedq_core.formats.answers import Question
+from tests.files import HEAD, PLAIN, PLANNER, SHEET, VALUE, P, R, cell_array, read, saved, workbook
 
 
 @pytest.mark.parametrize(
@@ -146,12 +95,6 @@ def test_ambiguity_is_asked_and_never_guessed(content, given, option, values):
     assert pickle.loads(pickle.dumps(asked.value)).option == option
     for answer, v in values.items():
         assert fq.solve(read(content, **given, **{option: answer})).v == pytest.approx(v)
-
-
-def cell_array():
-    cells = np.empty(3, object)
-    cells[:] = [sparse.csc_array(P[:, a]) for a in range(3)]
-    return cells
 
 
 @pytest.mark.parametrize(
@@ -259,149 +202,8 @@ def test_packed_files_are_refused_by_their_unpacked_size(monkeypatch):
             read(content)
 
 
-TRICKY = [
-    *HOSTILE,
-    "-1",
-    "'=x",
-    "#1",
-    "# a",
-    "01",
-    "1",
-    "1.0",
-    "a,b",
-    '"q"',
-    "a;b",
-    "état",
-    "👩\u200d🔬",
-    "state",
-    "@x",
-]
-LABELS = st.lists(st.sampled_from(TRICKY), min_size=5, max_size=5, unique=True)
-
-
-@pytest.mark.parametrize("ending", WRITERS)
-@given(seed=st.integers(0, 10**6), states=LABELS, actions=LABELS)
-def test_every_mdp_survives_each_export(ending, seed, states, actions):
-    mdp = awkward_mdp(seed, 5, 5, state_labels=states, action_labels=actions)
-    again = read(WRITERS[ending](mdp))
-    assert again.digest == mdp.digest
-    np.testing.assert_array_equal(fq.solve(again).q, fq.solve(mdp).q)
-
-
-def test_exports_hold_no_formula():
-    mdp = hostile_mdp()
-    for data in (transition_table.write(mdp), policy_table.write(mdp, random_policies(mdp, 2))):
-        cells = [cell for row in csv.reader(io.StringIO(data.decode())) for cell in row]
-        assert "'=1+1" in cells and not any(cell.startswith("=") for cell in cells)
-
-
-def test_the_dense_arrays_of_an_export_satisfy_bellmans_equation():
-    mdp = awkward_mdp(0)
-    arrays, best = np.load(io.BytesIO(WRITERS[".npz"](mdp))), fq.solve(mdp)
-    assert (arrays["r"] + 0.9 * arrays["P"] @ best.v)[mdp.available] == pytest.approx(
-        best.q[mdp.available]
-    )
-
-
-@pytest.mark.parametrize("ending", WRITERS)
-def test_files_of_version_1_open(ending):
-    mdp = fq.load_mdp(SAMPLES / f"mdp-v1{ending}")
-    assert mdp.states == ("=start", "end") and fq.solve(mdp).v == pytest.approx([VALUE, 0])
-
-
 def test_a_hundred_thousand_rows():
     rows = (
         f"{s},{a},{(s + d) % 10_000},0.2,1\n" for s in range(10_000) for a in "ab" for d in range(5)
     )
     assert len(read(HEAD + "".join(rows), gamma=0.9).pair) == 100_000
-
-
-TWO = read(HEAD + "x,a,y,1,0\nx,b,y,1,0\ny,a,x,1,0\ny,b,x,1,0\n", gamma=0.9)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "state,action,probability\nx,a,0.25\nx,b,0.75\ny,b,1\n",
-        "Policy\n\nP;State;Action\n25%;x;a\n3/4;x;b\n0,5;y;b\n0,5;y;b\n",
-        "State\tb\ta\ny\t1\t\nx\t0.75\t0.25\n",
-        workbook(policy=[["state", "a", "b"], ["x", 0.25, 0.75], ["y", 0, 1]]),
-    ],
-)
-def test_policy_tables(content, tmp_path):
-    (path := tmp_path / "policy").write_bytes(
-        content.encode() if isinstance(content, str) else content
-    )
-    assert fq.load_policies(path, TWO).tolist() == [[[0.25, 0.75], [0, 1]]]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("state,action\nx,a\n", "must cover state y"),
-        ("state,action\nx,a\nz,a\n", "row 3, 'state' must be one of the MDP's"),
-        ("state,a,b\nx,0.5,0.4\ny,1,0\n", "sums to 0.9 in state x"),
-    ],
-)
-def test_policy_refusals(content, message):
-    with pytest.raises(fq.InputError, match=message):
-        policy_table.read(content.encode(), TWO, Answers())
-
-
-def test_policies_survive_an_export():
-    mdp = hostile_mdp()
-    policies = random_policies(mdp, 12)
-    assert np.array_equal(
-        policy_table.read(policy_table.write(mdp, policies), mdp, Answers()), policies
-    )
-
-
-def mutate(data, rng):
-    data = bytearray(data)
-    for _ in range(rng.integers(1, 4)):
-        at, length = rng.integers(len(data) + 1), rng.integers(1, 6)
-        junk = [b"", rng.bytes(length), b"9" * length, b"-", b'"', b"[", b"\n", b"1e999", b"null"]
-        piece = junk[rng.integers(len(junk))]
-        data[at : at + (len(piece) if rng.random() < 0.6 else length)] = piece
-    return bytes(data)
-
-
-def mutate_inside(data, rng):
-    """Damage one member, so that the archive's checksums do not catch it."""
-    source = zipfile.ZipFile(io.BytesIO(data))
-    victim = rng.choice(source.namelist())
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name in source.namelist():
-            archive.writestr(
-                name, mutate(source.read(name), rng) if name == victim else source.read(name)
-            )
-    return file.getvalue()
-
-
-ORIGINALS = {ending: write(awkward_mdp(0)) for ending, write in WRITERS.items()} | {
-    "planner": PLANNER,
-    "map": b"S.#.\n..HG\n",
-    "arrays": saved(np.savez, P=P, r=R, states=list("abcd"), start=[1, 0, 0, 0]),
-    "mat": saved(matlab.savemat, {"P": cell_array(), "R": R, "states": list("abcd")}),
-    "xlsx": workbook(mdp=SHEET),
-}
-
-
-@pytest.mark.parametrize("kind", ORIGINALS)
-def test_mutated_files_give_a_result_or_an_input_error(kind):
-    rng, original, refused = np.random.default_rng(0), ORIGINALS[kind], 0
-    for i in range(300):
-        damage = mutate_inside if original.startswith(b"PK") and i % 3 else mutate
-        try:
-            assert np.isfinite(fq.solve(read(damage(original, rng), gamma=0.9)).v).all()
-        except fq.InputError:
-            refused += 1
-    assert refused > 30
-
-
-@pytest.mark.parametrize("junk", [None, "x", [], [[1]], {}, -1, 1e300, 10**400, [None], [10**400]])
-def test_wrong_types_in_json(junk):
-    fields = json.loads(ORIGINALS[".json"])
-    for name in ("version", "gamma", "states", "state", "probability"):
-        with pytest.raises(fq.InputError):
-            read(json.dumps(fields | {name: junk}))

@@ -8,6 +8,7 @@ import pytest
 import fedq_core as fq
 from fedq_core.experiments.lessons import lesson_files
 from fedq_core.experiments.measures import AXES
+from fedq_core.experiments.presets import SWEEPS
 from fedq_core.ui.shell import PAGES
 from tests.helpers import METHODS, from_rows, hostile_mdp
 from tests.visitor import checked, open_page, visit
@@ -25,6 +26,7 @@ EXTREMES = {
     "no rewards, only Alone": {"goal_reward": 0, "methods": ["alone"]},
     "agents that never move": {"slip": 0, "edits": [NEVER_MOVES], "off": [8]},
     "hostile labels": {"environment": hostile_mdp()},
+    "your policies, too few": {"policies": np.eye(4)[:2, None].repeat(36, axis=1), "agents": 3},
     "a matrix": {"environment": {"kind": "riverswim", "states": 40}, "steps": 1},
 }
 VIEWS = [
@@ -114,6 +116,14 @@ def test_long_work_waits_for_a_click_and_too_much_is_refused(monkeypatch):
     assert "reduce the steps" in open_page(experiment=SHORT.replace(steps=10**12)).error[0].value
     too_large = open_page("Sweeps", SHORT.replace(steps=10**12))
     assert "fedq sweep experiment.json --vary agents=" in too_large.code[0].value
+
+
+@pytest.mark.parametrize("title", SWEEPS)
+def test_a_ready_made_sweep_sets_the_whole_page(title):
+    app = open_page("Sweeps", SHORT, x1="seed", x2="runs", at_seed="1", at_runs="2")
+    checked(widget(app.selectbox, "ready").set_value(title).run())
+    assert experiment_of(app) == SWEEPS[title].experiment and charts(app)
+    assert widget(app.selectbox, "ready").value == title
 
 
 def test_pinning_and_tuning():

@@ -95,6 +95,9 @@ def test_a_folder_of_version_1_resumes(tmp_path):
     stored = json.loads(point.read_text())
     stored["rows"][0]["error"] = 123.0  # shows that the point is read, not computed
     point.write_text(json.dumps(stored))
+    study = json.loads((folder / "study.json").read_text())
+    del study["experiment"]["target"]  # as if a later release had added this setting
+    (folder / "study.json").write_text(json.dumps(study))
     results = fq.sweep(
         fq.Experiment.load(folder / "experiment.json"), {"tau": [10, 20]}, out=folder
     )

@@ -3,6 +3,7 @@
 python -m tests.visitor FIRST_SEED LAST_SEED
 """
 
+import logging
 import os
 import random
 import sys
@@ -12,10 +13,13 @@ from streamlit.testing.v1 import AppTest
 
 import fedq_core as fq
 from fedq_core.experiments.sharing import to_token
+from fedq_core.ui import server
 from fedq_core.ui.shell import PAGES
 from tests.helpers import HOSTILE, ROOT
 
 set_option("client.showErrorDetails", "full")
+logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
+server.prepare = lambda: None  # its background simulations would run into other tests
 
 TYPED = [*HOSTILE, "", "0", "1, 2", "0.5 1", "-1", "1e9", "S.#\n..G", "##", "G"]
 NUMBERS = [0, 1, -1, 2, 0.999, 1e9, 37]

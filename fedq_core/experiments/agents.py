@@ -1,9 +1,10 @@
-"""Changes to single agents, laid over the team's policies.
+"""Policies that the user gives: to single agents, over the team's, or to the whole team.
 
 They name states and actions by label. One that does not fit the current MDP or K stays in the
 experiment and is reported, so it applies again once it fits.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -101,6 +102,20 @@ class PolicyTable(Description):
     def table(self) -> Floats:
         return np.array([row for _, row in self.rows]).reshape(-1, len(self.actions))
 
+    def laid_on(self, mdp: MDP) -> Floats:
+        """(S, A), with zeros in the states that have no row, or one that does not fit."""
+        state = {label: s for s, label in enumerate(mdp.states)}
+        action = {label: a for a, label in enumerate(mdp.actions)}
+        places, laid = (
+            np.array([action.get(label, -1) for label in self.actions]),
+            np.zeros(mdp.shape),
+        )
+        for (label, _), row in zip(self.rows, self.table, strict=True):
+            used = places[row > 0]
+            if label in state and (used >= 0).all() and mdp.available[state[label], used].all():
+                laid[state[label]] = np.bincount(used, row[row > 0], len(mdp.actions))
+        return laid / divisors(laid.sum(axis=1, keepdims=True))
+
 
 Policy = Annotated[
     Uniform | OneAction | Greedy | Softmax | Territory | Random | PolicyTable,
@@ -156,7 +171,13 @@ class AgentEdit(Description):
                     tables[chosen] = keep_to(mdp, home[None], pull)[0]
                     starts[chosen] = home / home.sum()
             case PolicyTable() as given:
-                unknown += _lay_rows(given, mdp, acting, tables[chosen])
+                laid = given.laid_on(mdp)
+                tables[chosen] = np.where(laid.any(axis=1, keepdims=True), laid, tables[chosen])
+                unknown += [
+                    f"the row of state {label}"
+                    for label, _ in given.rows
+                    if label not in acting or not laid[acting[label]].any()
+                ]
         if self.start in acting:
             starts[chosen] = np.arange(len(mdp.states)) == acting[self.start]
         elif self.start is not None:
@@ -166,15 +187,24 @@ class AgentEdit(Description):
         return [f"{self.who}: set aside for not fitting this MDP: {listed(unknown, 4)}."]
 
 
-def _lay_rows(given: PolicyTable, mdp: MDP, acting: dict[str, int], tables: Floats) -> list[str]:
-    column = {label: a for a, label in enumerate(mdp.actions)}
-    places = np.array([column.get(label, -1) for label in given.actions])
-    unfit = []
-    for (label, _), row in zip(given.rows, given.table, strict=True):
-        used = places[row > 0]
-        if label in acting and (used >= 0).all() and mdp.available[acting[label], used].all():
-            laid = np.bincount(used, row[row > 0], len(mdp.actions))
-            tables[:, acting[label]] = laid / divisors(laid.sum(keepdims=True))
-        else:
-            unfit.append(f"the row of state {label}")
-    return unfit
+def own_team(
+    mdp: MDP, given: Sequence[PolicyTable], agents: int, h: float
+) -> tuple[Floats, list[str]]:
+    """Agent k follows policy k mod n with weight h. Also returns how that departs from them."""
+    laid, count = np.stack([each.laid_on(mdp) for each in given[:agents]]), len(given)
+    notes = []
+    if agents < count:
+        notes.append(
+            f"With K = {agents:,}, only the first {agents:,} of your {count:,} policies count."
+        )
+    if agents > count:
+        notes.append(f"Your policies repeat: agent k follows number k mod {count:,}.")
+    if h < 1:
+        notes.append(f"Agents follow your policies with weight {h:g}, and otherwise act uniformly.")
+    if len(bare := np.flatnonzero(~laid.any(axis=2).all(axis=0) & ~mdp.terminal)):
+        where = listed([mdp.states[s] for s in bare], 4)
+        notes.append(
+            f"Your policies do not fit this MDP in {where}, so agents act uniformly there."
+        )
+    tables = np.where(laid.any(axis=2, keepdims=True), laid, uniform_policy(mdp))
+    return policies.blend(mdp, tables, h)[np.arange(agents) % count], notes

@@ -108,7 +108,8 @@ def scene_cost(experiment: Experiment) -> Cost:
     e, (S, A, outcomes) = experiment, experiment.environment.size
     worlds = e.environment.variants(e.agents, e.world_heterogeneity)
     alike = e.heterogeneity == 0 and e.team != "territories"
-    distinct = 1 if alike else min(e.agents, {"specialists": A, "territories": S}.get(e.team, 1e9))
+    kinds = {"specialists": A, "territories": S, "own": len(e.policies)}.get(e.team, e.agents)
+    distinct = 1 if alike else min(e.agents, kinds)
     chains = min(e.agents, max(distinct, worlds) + sum(x.last - x.first + 1 for x in e.edits))
     solve = _solve_seconds(experiment)
     seconds = (3 * worlds + 3 * chains) * solve + chains * 2e-3 + e.agents * S * A * 100 * NANO

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from fedq_core.checks import InputError, one_of, shown
-from fedq_core.experiments.agents import Agent, AgentEdit
+from fedq_core.checks import InputError, float_array, one_of, shown
+from fedq_core.experiments.agents import Agent, AgentEdit, PolicyTable
 from fedq_core.experiments.schema import (
     FRACTIONS,
     LARGEST_SEED,
@@ -22,7 +22,7 @@ from fedq_core.formats.documents import parse_document, read_bytes, write_bytes
 from fedq_core.learning.methods import METHODS
 from fedq_core.learning.problem import INITIAL_TABLES
 from fedq_core.markov.mdp import MDP
-from fedq_core.markov.team import check_alike
+from fedq_core.markov.team import check_alike, checked_policies
 
 FORMAT, VERSION = "fedq-experiment", 1
 
@@ -31,6 +31,7 @@ TEAMS = {
     "specialists": "Action specialists",
     "random": "Random policies",
     "greedy": "Expert to novice",
+    "own": "Your policies",
 }
 SYMBOLS = {"K": "agents", "T": "steps", "h": "heterogeneity"}
 ETAS = (0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
@@ -70,6 +71,7 @@ class Experiment(Description):
         le=1,
     )
     team: str = "territories"
+    policies: tuple[PolicyTable, ...] = Field((), max_length=2000)  # those of the team "own"
     agents: int = setting(
         9,
         "Agents K",
@@ -145,9 +147,20 @@ class Experiment(Description):
 
     @model_validator(mode="before")
     @classmethod
-    def _take_gamma_from_mdp(cls, fields: Any) -> Any:
-        models = _as_mdps(fields.get("environment")) if isinstance(fields, dict) else []
-        return {"gamma": models[0].gamma, **fields} if models else fields
+    def _fill_in(cls, fields: Any) -> Any:
+        return _implied(fields) | fields if isinstance(fields, dict) else fields
+
+    @field_validator("policies", mode="before")
+    @classmethod
+    def _accept_arrays(cls, value: Any, info: ValidationInfo) -> Any:
+        described = isinstance(value, list | tuple) and all(
+            isinstance(each, PolicyTable | Mapping) for each in value
+        )
+        if described or "environment" not in info.data:
+            return value
+        mdp, _ = info.data["environment"].build(0)
+        tables = checked_policies(mdp, float_array("policies", value))
+        return [PolicyTable.of(mdp, table) for table in tables]
 
     @field_validator("team")
     @classmethod
@@ -173,7 +186,9 @@ class Experiment(Description):
         return tuple(sorted(set(agents)))
 
     @model_validator(mode="after")
-    def _someone_is_on(self) -> Self:
+    def _has_a_team(self) -> Self:
+        if self.team == "own" and not self.policies:
+            raise InputError("The team 'own' must be given policies, but has none.")
         if sum(agent < self.agents for agent in self.off) == self.agents:
             raise InputError(f"At least one agent must be on, but all {self.agents} are off.")
         return self
@@ -182,9 +197,7 @@ class Experiment(Description):
         """A validated copy. The environment's settings, such as `slip`, can be named directly."""
         changes = {SYMBOLS.get(name, name): value for name, value in changes.items()}
         own = {name: changes.pop(name) for name in type(self).model_fields if name in changes}
-        if models := _as_mdps(own.get("environment")):
-            own.setdefault("gamma", models[0].gamma)
-        changed = super().replace(**own)
+        changed = super().replace(**_implied(own) | own)
         if not changes:
             return changed
         for name in changes:
@@ -242,6 +255,20 @@ class Experiment(Description):
 
     def save(self, path: str | Path) -> None:
         write_bytes(path, self.to_json().encode())
+
+
+def _implied(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """What an MDP and policies bring with them, unless it is given too."""
+    implied: dict[str, Any] = {}
+    if models := _as_mdps(fields.get("environment")):
+        implied["gamma"] = models[0].gamma
+    try:
+        count = len(fields.get("policies", ()))
+    except TypeError:
+        count = 0  # validation names the fault
+    if count:
+        implied |= {"team": "own", "agents": count, "heterogeneity": 1.0}
+    return implied
 
 
 def _as_mdps(value: Any) -> list[MDP]:

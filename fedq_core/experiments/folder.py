@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fedq_core.checks import InputError, listed, shown
+from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.study import FORMAT, VERSION, Rows, Study
 from fedq_core.formats.cells import escaped
 from fedq_core.formats.documents import parse_document, read_bytes
@@ -25,6 +26,8 @@ class Folder:
         described, marker = study.to_dict(), self.path / "study.json"
         if marker.exists():
             found = parse_document(read_bytes(marker), FORMAT, VERSION)
+            # Parsing fills in the settings that a later release has added.
+            found["experiment"] = Experiment.from_dict(found.get("experiment", {})).to_dict()
             if differing := [key for key in described if found.get(key) != described[key]]:
                 raise InputError(
                     f"{self._name} holds a different study: its {listed(differing)} "

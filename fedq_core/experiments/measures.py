@@ -23,9 +23,12 @@ AXES = {
     "uploads": "Numbers uploaded",
 }
 
+# At 95%, one level curve in twenty would be called falling or rising.
+TREND_CONFIDENCE = 0.99
 VISIBLE_CHANGE = 0.03
 LARGE_CHANGE = 0.2
 EXACT = 1e-9
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,12 @@ class Arrival:
         return np.asarray(np.r_[steps, math.inf][self.resampled_slots] + blur * steps[1])
 
 
+def paired_difference(result: Result, reference: Result) -> Floats:
+    """Of the final errors, run by run. Where two methods differ only by rounding, it is 0."""
+    difference = result.error[:, -1] - reference.error[:, -1]
+    return difference * (np.abs(difference).max() > ROUNDING * reference.error.max())
+
+
 def trend(result: Result) -> str:
     """How the curve ends: 'falling', 'rising', 'level', or 'unknown' with too little data.
 
@@ -69,7 +78,7 @@ def trend(result: Result) -> str:
     if (fifth := (error.shape[1] - 1) // 5) == 0:
         return "unknown"
     late, earlier = error[:, -fifth:].mean(axis=1), error[:, -2 * fifth : -fifth].mean(axis=1)
-    change, first = mean_interval(late - earlier), error[:, 0].mean()
+    change, first = mean_interval(late - earlier, TREND_CONFIDENCE), error[:, 0].mean()
     visible = max(VISIBLE_CHANGE * min(late.mean(), abs(first - late.mean())), EXACT * first)
     beyond_noise = change.excludes_zero if len(error) > 1 else abs(change.mean) > 5 * visible
     if beyond_noise and abs(change.mean) > visible:

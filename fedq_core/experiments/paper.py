@@ -83,3 +83,8 @@ def verdict(series: dict[str, Series]) -> str:
         f"{match} {worst:.3f} {'of' if worst <= MATCH else 'from'} the published normalised error. "
         f"Our error is the higher at {count} {len(gaps)} points."
     )
+
+
+def magnified_gap(series: dict[str, Series]) -> str:
+    worst = max(np.abs((s.published / s.computed.mean) ** 2 - 1).max() for s in series.values())
+    return f"This axis magnifies gaps where the error is small: on it, the largest is {worst:.0%}."

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from fedq_core.checks import counted, listed
+from fedq_core.experiments.measures import paired_difference
 from fedq_core.experiments.running import Run
 from fedq_core.experiments.scene import Scene
 from fedq_core.experiments.statistics import mean_interval, percentile_interval
@@ -19,9 +20,9 @@ STUCK = 0.8
 def figure(value: float, digits: int = 3) -> str:
     """A number for reading: 12,300 and 0.0123, or 1.2×10⁻⁵ where those would be long."""
     if not math.isfinite(value):
-        return "–" if math.isnan(value) else "∞"
+        return "–" if math.isnan(value) else "−" * (value < 0) + "∞"
     if value and not 1e-4 <= abs(value) < 1e7:
-        mantissa, exponent = f"{value:.1e}".split("e")
+        mantissa, exponent = f"{value:.{1 if digits <= 3 else digits - 1}e}".split("e")
         return f"{mantissa}×10{str(int(exponent)).translate(SUPERSCRIPTS)}".replace("-", "−")
     rounded = f"{value:.{digits}g}"
     return (f"{value:,.0f}" if "e" in rounded else rounded).replace("-", "−")
@@ -76,9 +77,9 @@ def _ending(run: Run) -> str:
     error = figure(finals[lowest].mean())
     text = f"{_label(run, lowest)} ends at an error of {error}"
     if others:
-        gap = mean_interval(finals[others[0]] - finals[lowest])
+        gap = mean_interval(paired_difference(run.results[others[0]], run.results[lowest]))
         second = f"{_label(run, others[0])} ({figure(finals[others[0]].mean())})"
-        if gap.mean <= 1e-9 * run.results[lowest].error.max():
+        if gap.mean == 0:
             text += f", the same as {_label(run, others[0])}"
         elif run.experiment.runs == 1:
             text += f", below {second}, though one run cannot tell that from noise"
@@ -110,7 +111,7 @@ def uncovered_pairs(scene: Scene, limit: int) -> str:
 
 def scene_caveats(scene: Scene) -> list[str]:
     """What a reader of the coverage must know."""
-    cover, mdp, notes = scene.coverage, scene.team.mdp, list(scene.misfits)
+    cover, mdp, notes = scene.coverage, scene.team.mdp, list(scene.notes)
     if cover.uncovered.any():
         notes.append(
             f"Nobody visits {uncovered_pairs(scene, 3)} in the long run, so the theorems do not "
@@ -161,26 +162,39 @@ def mdp_warnings(mdp: MDP) -> list[str]:
 
 def run_caveats(run: Run) -> list[str]:
     """Why the curves may not show what the theory suggests."""
-    e, cover, notes = run.experiment, run.coverage, []
+    e, notes = run.experiment, scene_caveats(run.scene)
     if e.world_heterogeneity and run.scene.world_gaps is None and len(run.scene.team) > 1:
         certain = (run.scene.team.mdp.probability == 1).all()
         why = "every action has one outcome" if certain else "those that are on share a wind"
         notes.append(f"The agents' worlds do not differ here: {why}.")
-    stuck = [
-        name
-        for name, result in run.results.items()
-        if result.error[:, -1].mean() > STUCK * result.error[:, 0].mean()
-    ]
-    visits = cover.mu_avg * len(run.scene.team) * e.steps
-    if "alone" in stuck and cover.mu_min == 0:
-        notes.append("Alone stays high because some agents never visit some pairs (μ_min = 0).")
-    walkers = set(stuck) - {"alone", "fedsynq"}
-    if any(0 < visits * run.learners[name].eta < 10 for name in walkers):
-        notes.append(
-            f"All agents together visit the rarest pair about {figure(visits, 2)} times in a run, "
-            "too few to learn it at this η. The largest error is the worst pair's, so "
-            "it stays high."
-        )
+    return notes + _starved_pair(run)
+
+
+def _starved_pair(run: Run) -> list[str]:
+    """Whether a method misses the target because its worst pair is hardly visited."""
+    team = run.scene.team
+    for name, result in run.results.items():
+        if name in ("alone", "fedsynq") or math.isfinite(run.arrivals[name].cost(result.steps)):
+            continue
+        pair = np.where(team.live, np.abs(result.q - team.optimum.q).mean(axis=0), -1).argmax()
+        visits = run.coverage.mu_mean.flat[pair] * len(team) * run.experiment.steps
+        # So few updates would leave more than the target even if each aimed straight at Q*.
+        if visits and (1 - run.learners[name].eta) ** visits > run.experiment.target:
+            return [
+                f"{_label(run, name)}'s worst pair is {team.mdp.pair_name(pair)}. At its long-run "
+                f"share, all agents together visit it {figure(visits, 2)} times in a run: too few "
+                "to learn it at this η. The root-mean-square error shows how the rest fare."
+            ]
+    return []
+
+
+def advice(run: Run) -> list[str]:
+    """What else helps to read these methods' curves."""
+    cover, notes = run.coverage, []
+    if "alone" in run.results and cover.mu_min == 0:
+        first, last = run.results["alone"].error[:, [0, -1]].mean(axis=0)
+        if last > STUCK * first:
+            notes.append("Alone stays high because some agents never visit some pairs (μ_min = 0).")
     overshot = [
         _label(run, name)
         for name, result in run.results.items()

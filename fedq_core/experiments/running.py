@@ -10,7 +10,7 @@ import numpy as np
 from fedq_core.checks import Floats, InputError, one_of, read_only, shown
 from fedq_core.experiments import cache
 from fedq_core.experiments.experiment import ETAS, Experiment
-from fedq_core.experiments.measures import AXES, MEASURES, Arrival, trend
+from fedq_core.experiments.measures import AXES, MEASURES, Arrival, paired_difference, trend
 from fedq_core.experiments.scene import Scene, scene_key, scene_of
 from fedq_core.experiments.schema import digest
 from fedq_core.experiments.statistics import mean_interval
@@ -91,7 +91,7 @@ class Run:
 
     def summary_rows(self) -> list[dict[str, Any]]:
         cover, gaps = self.coverage, self.scene.world_gaps
-        reference = next(iter(self.results.values())).error[:, -1]
+        reference = next(iter(self.results.values()))
         rows = []
         for name, result in self.results.items():
             final, arrival = result.error[:, -1], self.arrivals[name]
@@ -100,7 +100,7 @@ class Run:
                 ("error", final),
                 ("normalised_error", result.normalised_error[:, -1]),
                 ("mse", final**2),
-                ("difference", final - reference),
+                ("difference", paired_difference(result, reference)),
             ):
                 row |= _with_interval(column, *mean_interval(values))
             for axis in ("steps", "uploads"):

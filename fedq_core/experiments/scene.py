@@ -13,6 +13,7 @@ from fedq_core.environments import policies
 from fedq_core.environments.grid import Layout
 from fedq_core.environments.territories import territories
 from fedq_core.experiments import cache
+from fedq_core.experiments.agents import own_team
 from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.schema import digest
 from fedq_core.learning.pool import Progress
@@ -23,7 +24,7 @@ from fedq_core.markov.team import Team
 
 SCENE_FIELDS = (
     *("environment", "gamma", "world_heterogeneity"),
-    *("team", "agents", "heterogeneity", "team_seed", "edits", "off"),
+    *("team", "policies", "agents", "heterogeneity", "team_seed", "edits", "off"),
 )
 
 
@@ -52,7 +53,7 @@ class Scene:
     coverage: Coverage
     policies: Floats  # (K, S, A), those of agents that are off included
     starts: Floats  # (K, S), likewise
-    misfits: tuple[str, ...]
+    notes: tuple[str, ...]  # where the team departs from the policies that the user gave
 
     @property
     def layout(self) -> Layout | None:
@@ -107,10 +108,9 @@ def scene_of(experiment: Experiment, progress: Progress | None = None) -> Scene:
 
 def _build_scene(experiment: Experiment, progress: Progress | None) -> Scene:
     stage, K = stage_of(experiment), experiment.agents
-    tables, starts = _team_arrays(experiment, stage)
-    misfits = [
-        misfit for edit in experiment.edits for misfit in edit.apply(stage.mdp, tables, starts)
-    ]
+    tables, starts, notes = _team_arrays(experiment, stage)
+    for edit in experiment.edits:
+        notes += edit.apply(stage.mdp, tables, starts)
     world, strength = experiment.environment, experiment.world_heterogeneity
     variants = [
         world.agent_world(stage.mdp, k, strength, experiment.team_seed)
@@ -120,17 +120,20 @@ def _build_scene(experiment: Experiment, progress: Progress | None) -> Scene:
     team = Team.checked([variants[k % len(variants)] for k in on], tables[on], starts[on], on)
     coverage = team_coverage(team, progress)
     read_only(coverage.mu)
-    return Scene(scene_key(experiment), stage, team, coverage, tables, starts, tuple(misfits))
+    return Scene(scene_key(experiment), stage, team, coverage, tables, starts, tuple(notes))
 
 
-def _team_arrays(experiment: Experiment, stage: Stage) -> tuple[Floats, Floats]:
+def _team_arrays(experiment: Experiment, stage: Stage) -> tuple[Floats, Floats, list[str]]:
     mdp, K, h = stage.mdp, experiment.agents, experiment.heterogeneity
+    notes: list[str] = []
     if experiment.team == "territories":
-        return territories(mdp, K, h, stage.layout)
-    if experiment.team == "specialists":
+        return *territories(mdp, K, h, stage.layout), notes
+    if experiment.team == "own":
+        tables, notes = own_team(mdp, experiment.policies, K, h)
+    elif experiment.team == "specialists":
         tables = policies.specialists(mdp, K, h)
     elif experiment.team == "random":
         tables = policies.random_team(mdp, K, h, experiment.team_seed)
     else:
         tables = policies.expert_to_novice(mdp, K, h)
-    return tables, np.repeat(mdp.start[None], K, axis=0)
+    return tables, np.repeat(mdp.start[None], K, axis=0), notes

@@ -1,4 +1,4 @@
-"""What a sweep shows: above all the slope against K, and why it falls short of −1."""
+"""The slope of a sweep against K, and why it falls short of −1."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -7,10 +7,7 @@ import numpy as np
 
 from fedq_core.checks import InputError, counted, listed
 from fedq_core.experiments.readings import figure
-from fedq_core.experiments.running import at_edge
 from fedq_core.experiments.statistics import percentile_interval, resampled_means
-from fedq_core.experiments.study import Study
-from fedq_core.learning.methods import METHODS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +15,7 @@ if TYPE_CHECKING:
 NEAR_IDEAL = 0.25
 LARGE_DRIFT = 0.25
 COVERAGE_CHANGE = 1.25
+FITTED = {"mse": "mean squared error", "steps_to_target": "steps to the target"}
 
 
 @dataclass(frozen=True)
@@ -32,15 +30,16 @@ class Speedup:
     def __str__(self) -> str:
         if np.isnan(self.slope):
             return f"No slope can be fitted: {listed(self.reasons, separator='; ')}."
-        what = "mean squared error" if self.quantity == "mse" else "steps to the target"
-        text = f"The slope of the {what} is {self.slope:.2f}"
-        if np.isfinite(self.low):
-            text += f" (95% interval {self.low:.2f} to {self.high:.2f})"
-        text = text.replace("-", "−")
+        text = f"The slope of the {FITTED[self.quantity]} is {written(self, '95% interval ')}"
         if not self.reasons:
             verdict = "even steeper than" if self.slope < -1 - NEAR_IDEAL else "near"
             return f"{text}, {verdict} the ideal −1."
         return f"{text}, against the ideal −1: {'; '.join(self.reasons)}."
+
+
+def written(fit: Speedup, interval_name: str = "") -> str:
+    interval = f" ({interval_name}{fit.low:.2f} to {fit.high:.2f})" * bool(np.isfinite(fit.low))
+    return f"{fit.slope:.2f}{interval}".replace("-", "−")
 
 
 def speedup(results: "pd.DataFrame") -> dict[str, Speedup]:
@@ -50,58 +49,6 @@ def speedup(results: "pd.DataFrame") -> dict[str, Speedup]:
     if results.duplicated(["agents", "method"]).any():
         raise InputError("A speedup needs the results of a sweep over agents and nothing else.")
     return {name: _fit(name, rows) for name, rows in results.groupby("method", sort=False)}
-
-
-def sweep_remarks(study: Study, results: "pd.DataFrame") -> list[str]:
-    """What a sweep's numbers show, and what to beware of, in plain text."""
-
-    def label(method: str) -> str:
-        return METHODS[method].label if method in METHODS else method
-
-    remarks = []
-    if list(study.vary) == ["agents"]:
-        remarks += [f"{label(name)}: {fit}" for name, fit in speedup(results).items()]
-    if study.experiment.edits and {"agents", "heterogeneity"} & set(study.vary):
-        remarks.append(
-            "Agents with a policy of their own keep it, and drop out when K is too small for them. "
-            "Only the others, and any that a larger K adds, follow the team and its heterogeneity."
-        )
-    by_method = dict(list(results.groupby("method", sort=False)))
-    first, *others = by_method
-    for name in others if study.experiment.runs > 1 else []:
-        rows = by_method[name]
-        sides = {
-            "below": (rows["difference_high"] < 0).to_numpy(),
-            "above": (rows["difference_low"] > 0).to_numpy(),
-        }
-        sides["within the noise of"] = ~(sides["below"] | sides["above"])
-        clauses = [
-            f"{side} {label(first)}{_at(study, rows, mask)}"
-            for side, mask in sides.items()
-            if mask.any()
-        ]
-        remarks.append(f"On the same draws, {label(name)} ends {'; '.join(clauses)}.")
-    if falling := int((results["trend"] == "falling").sum()):
-        remarks.append(f"{falling} of {len(results)} curves are still falling at their last step.")
-    if study.tuned and (edges := int(results["eta_used"].map(at_edge).sum())):
-        remarks.append(
-            f"For {edges} of them the best η is at the edge of the range that was searched."
-        )
-    if not study.tuned and "eta" not in study.vary and {"eqavg", "imavg"} <= set(by_method):
-        remarks.append(
-            "η is not tuned, so a gap between EqAvg and ImAvg may be a matter of step size."
-        )
-    return remarks
-
-
-def _at(study: Study, rows: "pd.DataFrame", mask: np.ndarray) -> str:
-    if mask.all():
-        return " at every point" * (len(rows) > 1)
-    if len(study.vary) > 1:
-        return f" at {mask.sum()} of {len(rows)} points"
-    (name,) = study.vary
-    title = study.experiment.settings()[name].title
-    return f" where {title} is {listed([f'{value:g}' for value in rows[name][mask]], 8)}"
 
 
 def _fit(method: str, rows: "pd.DataFrame") -> Speedup:

@@ -20,14 +20,15 @@ class Interval(NamedTuple):
         return bool(self.low > 0 or self.high < 0)
 
 
-def mean_interval(values: Floats) -> Interval:
+def mean_interval(values: Floats, confidence: float = 0.95) -> Interval:
     """Student's interval for the mean."""
     runs, mean = len(values), values.mean(axis=0)
     if runs == 1:
         return Interval(mean, mean * np.nan, mean * np.nan)
     # Dividing by the largest value first keeps the squares of huge errors finite.
     scale = np.maximum(np.abs(values).max(axis=0), 1e-300)
-    half = stdtrit(runs - 1, 0.975) * (values / scale).std(axis=0, ddof=1) * scale / np.sqrt(runs)
+    error = (values / scale).std(axis=0, ddof=1) * scale / np.sqrt(runs)
+    half = stdtrit(runs - 1, (1 + confidence) / 2) * error
     return Interval(mean, mean - half, mean + half)
 
 

@@ -26,7 +26,7 @@ MOST_POINTS = 10_000
 Rows = list[dict[str, Any]]  # of one point: a row for each method
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Study:
     experiment: Experiment
     vary: dict[str, tuple[float, ...]]
@@ -68,7 +68,7 @@ class Study:
         if scale_eta and "agents" not in axes:
             raise InputError("Scaling η with K needs a sweep over agents, but this has none.")
         study = cls(experiment, axes, scale_eta, tuned, dict(rules or {}))
-        assert study.experiments
+        _ = study.experiments  # building them validates each combination
         return study
 
     @cached_property
@@ -81,6 +81,13 @@ class Study:
         base = self.experiment.replace(etas=Etas()) if "eta" in self.vary else self.experiment
         varied = [base.replace(**point) for point in self.points]
         return [with_scaled_eta(each, base.agents) for each in varied] if self.scale_eta else varied
+
+    @property
+    def headline(self) -> str:
+        """The column of the results that answers this study's question."""
+        if self.scale_eta:
+            return "steps_to_target"
+        return "mse" if list(self.vary) == ["agents"] else "error"
 
     def tasks(self, indices: Iterable[int]) -> list[list[int]]:
         """Points that differ only in η are one task, since they share their trajectories."""

@@ -25,6 +25,9 @@ class Canvas:
     y_edges: Floats
     centres: Floats  # (S·A, 2)
     caption: str
+    rows: tuple[str, ...] = ()  # the labels of a matrix
+    columns: tuple[str, ...] = ()
+    columns_are: str = ""
 
     @property
     def height(self) -> float:
@@ -58,18 +61,22 @@ def _grid(layout: Layout, gaps: bool) -> Canvas:
 def _matrix(mdp: MDP) -> Canvas:
     S, A = mdp.shape
     pair_at = np.arange(S * A).reshape(S, A)
-    pair_at, names = (
-        (pair_at, ("states", "actions")) if S <= A else (pair_at.T, ("actions", "states"))
-    )
+    axes = [("state", mdp.states), ("action", mdp.actions)]
+    if max(A, GRAPH_UP_TO) < S:
+        pair_at, axes = pair_at.T, axes[::-1]
+    (rows_are, row_labels), (columns_are, column_labels) = axes
     rows, columns = pair_at.shape
-    height = max(rows / columns, 0.4)
+    height = float(np.clip(rows / columns, 0.4, 0.9))
     centres = np.empty((S * A, 2))
     centres[pair_at] = (np.indices(pair_at.shape)[::-1].transpose(1, 2, 0) + 0.5) / (
         columns,
         rows / height,
     )
     edges = np.linspace(0, 1, columns + 1), np.linspace(0, height, rows + 1)
-    return Canvas(pair_at, *edges, centres, "Rows are {}, and columns are {}.".format(*names))
+    if all(label.isdecimal() for label in row_labels):
+        row_labels = tuple(f"{rows_are} {label}" for label in row_labels)
+    caption = f"Rows are {rows_are}s, and columns are {columns_are}s."
+    return Canvas(pair_at, *edges, centres, caption, row_labels, column_labels, columns_are)
 
 
 def state_positions(mdp: MDP, layout: Layout | None) -> Floats:

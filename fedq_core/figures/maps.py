@@ -16,6 +16,7 @@ from fedq_core.markov.mdp import MDP
 ASPECT = 1.35  # of the room that a figure of many maps usually has
 MOST_DECADES = 4
 NAMED_CELLS = 12_000  # on a grid or beyond this, hovering over a small map shows the value alone
+NARROW, LETTER, LINE = 340, 6.2, 13  # pixels: of the maps on a small page, and of a label
 SWATCH = 0.18  # the share of the colour bar that stands for zero
 
 
@@ -82,30 +83,30 @@ def pair_maps(
     traces = [heatmap(range(i, i + 1), 1, 1, [(0, 0)]) for i in range(len(large))]
     if small:
         traces.append(heatmap(range(len(large), len(panels)), *lattice.shape, lattice.small_cells))
-    titles = [f"<b>{p.title}</b>" for p in large] + [p.title for p in small]
+    above_labels = "" if layout else "<br> "
+    titles = [f"<b>{p.title}</b>{above_labels}" for p in large] + [p.title for p in small]
     traces.append(style.labels(places[:, :2] + places[:, 2:] * (0.5, 0), titles, "top center"))
     traces += _markers(panels, places, canvas)
-    shapes = []
-    if layout:
+    right, bottom = (places[:, :2] + places[:, 2:] * (1, canvas.height)).max(axis=0)
+    shapes, margin = [], {"l": 4, "r": 4, "t": 22, "b": 74 if any(p.marks for p in panels) else 52}
+    if layout is None:
+        unit = min(NARROW / right, (height - margin["b"] - 38) / bottom)
+        texts, width = _matrix_labels(canvas, places[: len(large)], unit)
+        traces += texts
+        margin |= {"l": width, "t": 38}
+    else:
         cell_places = places / (1, 1, layout.letters.shape[1])
         centres, letters = landmarks(layout)
         at = np.concatenate([(x, y) + size * centres for x, y, size in cell_places[: len(large)]])
         traces.append(style.labels(at, letters * len(large), shadow="auto", weight="bold"))
         shapes = wall_shapes(layout, cell_places.tolist())
-    right, bottom = (places[:, :2] + places[:, 2:] * (1, canvas.height)).max(axis=0)
     return style.framed(
         traces,
         height,
         **style.picture_axes((0, right), (0, bottom)),
         coloraxis=colour_axis,
         shapes=shapes,
-        margin={
-            "l": 4,
-            "r": 4,
-            "t": 22,
-            "b": 74 if any(p.marks for p in panels) else 52,
-            "autoexpand": False,
-        },
+        margin=margin | {"autoexpand": False},
         legend={
             "orientation": "h",
             "x": 0.5,
@@ -117,6 +118,33 @@ def pair_maps(
         },
         showlegend=any(p.marks for p in panels),
     )
+
+
+def _matrix_labels(canvas: Canvas, places: Floats, unit: float) -> tuple[list[Trace], int]:
+    """As many as fit at `unit` pixels to the unit, and the margin that they need."""
+    size = places[0, 2]
+
+    def fitting(labels: Sequence[str], length: float, room: float) -> tuple[Floats, list[str]]:
+        least = room * len(labels) / (length * unit)
+        stride = next(n * 10**p for p in range(9) for n in (1, 2, 5) if n * 10**p >= least)
+        at = (np.arange(len(labels)) + 0.5) * length / len(labels)
+        return at[::stride], [style.inert(label) for label in labels[::stride]]
+
+    numbered = all(label.isdecimal() for label in canvas.columns)
+    letters = max(4, int(size * unit / len(canvas.columns) / LETTER))
+    columns = [style.short(label, 9 if numbered else letters) for label in canvas.columns]
+    rows = [style.short(label, 11) for label in canvas.rows]
+    across, above = fitting(columns, size, LETTER * (max(map(len, columns)) + numbered))
+    down, beside = fitting(rows, size * canvas.height, LINE)
+    tops = np.add.outer(places[:, 0], across).ravel()
+    traces = [
+        style.labels(np.c_[tops, 0 * tops], above * len(places), "top center", size=11),
+        style.labels(np.c_[0 * down, down], [f"{row} " for row in beside], "middle left", size=11),
+        style.labels(
+            np.zeros((1, 2)), [f"{canvas.columns_are}   " * numbered], "top left", size=11
+        ),
+    ]
+    return traces, int(LETTER * max(6, *map(len, rows))) + 8
 
 
 def wall_shapes(layout: Layout, origins: list[tuple[float, float, float]]) -> list[Trace]:

@@ -139,16 +139,12 @@ def _graph(
         "hovertemplate": "%{text}<br>value %{marker.color:.6~g}<extra></extra>",
     }
     names = [
-        f"<b>{_short(state)}</b>"
+        f"<b>{style.inert(style.short(state))}</b>"
         + "<br>▸" * bool(row.any())
-        + _short("/".join(np.array(mdp.actions)[row]))
+        + style.inert(style.short("/".join(np.array(mdp.actions)[row])))
         for state, row in zip(mdp.states, chosen, strict=True)
     ]
     return [*traces, nodes, style.labels(at, names, shadow="auto")]
-
-
-def _short(label: str) -> str:
-    return style.inert(label if len(label) <= 8 else label[:7] + "…")
 
 
 def _arc(begin: Floats, end: Floats) -> Floats:
@@ -172,7 +168,9 @@ def _matrix(
 ) -> Chart:
     canvas = Canvas.of(mdp, None)
     scale = Scale("value", limits=limits)
-    figure = pair_maps(mdp, None, mdp.available, scale, [Panel(canvas.caption, q)], height=height)
+    figure = pair_maps(
+        mdp, None, mdp.available, scale, [Panel("Value of each pair", q)], height=height
+    )
     size = float(np.clip(250 / len(mdp.states), 2, 8))
     figure["data"] += [
         _dots(canvas.centres[m.ravel()], size=size, color=c, line=OUTLINE)

@@ -4,9 +4,9 @@ import html
 from typing import TYPE_CHECKING
 
 from fedq_core.experiments import readings
+from fedq_core.experiments.findings import sweep_caveats, sweep_findings
 from fedq_core.experiments.folder import PER_RUN_COLUMNS, versions
 from fedq_core.experiments.running import Run
-from fedq_core.experiments.speedup import sweep_remarks
 from fedq_core.experiments.study import Study
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
@@ -42,11 +42,11 @@ def report(study: Study, results: "pd.DataFrame", run: Run | None = None) -> str
     """With `run`, the report of a single run; otherwise that of a sweep."""
     if run:
         figures = [error_curves(run), coverage_maps(run.scene, height=480)]
-        remarks = [*readings.what_happened(run), *readings.scene_caveats(run.scene)]
+        remarks = [*readings.what_happened(run), *readings.run_caveats(run)]
     else:
-        first = "mse" if list(study.vary) == ["agents"] else "error"
-        figures = [f for q in (first, "steps_to_target") for f in study_figures(study, results, q)]
-        remarks = sweep_remarks(study, results)
+        quantities = dict.fromkeys([study.headline, "error", "steps_to_target"])
+        figures = [figure for each in quantities for figure in study_figures(study, results, each)]
+        remarks = [*sweep_findings(study, results), *sweep_caveats(study, results)]
     charts = [
         as_figure(figure).to_html(full_html=False, include_plotlyjs=i == 0, config=CHART_CONFIG)
         for i, figure in enumerate(figures)

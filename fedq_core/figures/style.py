@@ -66,6 +66,10 @@ def inert(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
+def short(label: str, limit: int = 8) -> str:
+    return label if len(label) <= limit else label[: limit - 1] + "…"
+
+
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
@@ -100,7 +104,7 @@ def log_ticks(values: np.ndarray) -> dict[str, Any]:
 def framed(traces: list[Trace], height: int, **layout: Any) -> Chart:
     common = {
         "height": height,
-        "margin": {"l": 4, "r": 8, "t": 8, "b": 4},
+        "margin": {"l": 4, "r": 18, "t": 8, "b": 4},
         "font": {"size": 14},
         "hoverlabel": {"font": {"size": 13}, "namelength": -1},
         "legend": {

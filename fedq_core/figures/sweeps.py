@@ -35,7 +35,7 @@ TITLES = {
 
 
 def sweep_chart(
-    results: "pd.DataFrame", x: str, quantity: str = "error", height: int = 420
+    results: "pd.DataFrame", x: str, quantity: str = "error", height: int = 380
 ) -> Chart:
     """A line for each method, with 95% intervals. Points that miss the target sit on top."""
     one_of("quantity", quantity, QUANTITIES)
@@ -157,6 +157,8 @@ def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 
         theirs["marker"] |= {"symbol": "circle-open", "line": {"width": 2}}
         theirs |= {"mode": "markers", "name": f"{label}, published", "showlegend": False}
         traces += [band(each.x, low, high, colour, label), ours, theirs]
+    key = {"symbol": "circle-open", "size": 9, "color": style.NEUTRAL, "line": {"width": 2}}
+    traces.append({"mode": "markers", "name": "published", "x": [None], "y": [None], "marker": key})
     y_title = "1 / error²" if number == 4 else "Normalised error"
     axes = {
         "xaxis": style.axis(TITLES[paper.SWEPT[number]]),

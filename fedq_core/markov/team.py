@@ -103,9 +103,10 @@ def uniform_policy(mdp: MDP) -> Floats:
 
 def checked_policies(mdp: MDP, policies: Floats) -> Floats:
     """Validate (K, S, A) probabilities. What they say of terminal states is ignored."""
-    (S, A), K = mdp.shape, len(policies)
+    S, A = mdp.shape
     if policies.shape[1:] != (S, A):
         raise InputError(f"policies must have shape (K, {S}, {A}), but has shape {policies.shape}.")
+    K = len(policies)
     if mdp.terminal.any():
         policies = np.where(mdp.terminal[:, None], 0, policies)
     for rule, bad in (

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fedq_core.checks import Floats, counted, listed
+from fedq_core.checks import counted, listed
 from fedq_core.environments.grid import cell_label
 from fedq_core.experiments import agents as kinds
 from fedq_core.experiments.agents import AgentEdit, PolicyTable, Territory
@@ -157,13 +157,13 @@ def _table(chosen: Selection, scene: Scene) -> None:
 
 
 def files(chosen: Selection, scene: Scene) -> None:
-    mdp, scratch = scene.stage.mdp, state.session().scratch
+    mdp = scene.stage.mdp
     upload = st.file_uploader("A table of policies: CSV, TSV or xlsx", key="policy file")
     if not upload:
         text.say(
             "Use the columns state, action and probability, or state and one for each "
-            "action. With an agent column the file sets the whole team; without one, "
-            "the agents chosen above.",
+            "action. With an agent column the file becomes the team, and repeats if you raise K. "
+            "Without one, it goes to the agents chosen above.",
             kind="note",
         )
         widgets.download(
@@ -171,25 +171,21 @@ def files(chosen: Selection, scene: Scene) -> None:
         )
         return
     policies = uploads.interview(
-        [upload], lambda data, answers: policy_table.read(data[0], mdp, answers)
+        [upload], lambda data, answers: policy_table.read(data[0], mdp, answers), mdp.digest
     )
     if policies is None:
         return
-    if scratch.get("imported policies", False) is not policies:
-        _take(policies, chosen, scene)
-        scratch["imported policies"] = policies
-        st.rerun()
-    st.success(f"Imported policies for {counted(len(policies), 'agent')}.", icon=":material/check:")
+    tables = [PolicyTable.of(mdp, policy) for policy in policies]
 
+    def give(now: Experiment) -> Experiment:
+        if len(tables) == 1:
+            return now.with_edits(now.edit_of(chosen.first, chosen.last).replace(policy=tables[0]))
+        starts = [edit.replace(policy=None) for edit in now.edits if edit.start]
+        return now.replace(policies=tables, edits=starts)
 
-def _take(policies: Floats, chosen: Selection, scene: Scene) -> None:
-    tables = [PolicyTable.of(scene.stage.mdp, policy) for policy in policies]
-    if len(tables) == 1:
-        chosen.change(policy=tables[0])
-        return
-    experiment = state.current().replace(agents=len(tables))
-    edits = (experiment.edit_of(k, k).replace(policy=table) for k, table in enumerate(tables))
-    state.adopt(experiment.with_edits(*edits))
+    if uploads.take([upload], digest(*tables), give):
+        count = len(tables) if len(tables) > 1 else 1 + chosen.last - chosen.first
+        st.success(f"Imported policies for {counted(count, 'agent')}.", icon=":material/check:")
 
 
 def changes(experiment: Experiment) -> None:

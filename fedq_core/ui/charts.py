@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 from importlib import metadata, resources
 from typing import Any
 
@@ -13,6 +14,7 @@ from fedq_core.ui import components
 
 FOLDER = str(resources.files("plotly") / "package_data")
 VERSION = metadata.version("plotly")
+HEAD_START_SECONDS = 0.06
 
 
 def show(chart: Chart, key: str, alt: str) -> None:
@@ -26,6 +28,14 @@ def show(chart: Chart, key: str, alt: str) -> None:
         "alt": alt,
     }
     components.mount("chart", isolated=False, key=key, data=data)
+
+
+def give_head_start() -> None:
+    """The browser handles all that has arrived before it draws, so let it start on the charts.
+
+    It is busy with them for longer than this, and the rest of the page is no later for it.
+    """
+    time.sleep(HEAD_START_SECONDS)
 
 
 def _typed(value: np.ndarray | np.generic) -> Any:

@@ -8,7 +8,6 @@ import streamlit as st
 from fedq_core.checks import counted
 from fedq_core.environments.grid import parse_map
 from fedq_core.experiments import painting
-from fedq_core.experiments.cost import check_size
 from fedq_core.experiments.drafts import OutcomeDraft, blank_mdp
 from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.readings import figure, mdp_warnings
@@ -25,9 +24,7 @@ LONGEST_SIDE = 100
 
 
 def set_world(world: Environment) -> None:
-    experiment = state.current().replace(environment=world)
-    check_size(experiment)
-    state.adopt(experiment)
+    state.adopt_within_limits(state.current().replace(environment=world))
 
 
 def _grid() -> Grid:

@@ -1,6 +1,7 @@
 """The parts of the Explore page."""
 
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +24,6 @@ from fedq_core.learning.methods import METHODS
 from fedq_core.ui import charts, shell, state, tables, text, widgets, work
 
 CHART_HEIGHT = 385
-HEAD_START_SECONDS = 0.06
 DETAILS = {
     "": "",
     "imbalance": text.typeset("Where C_het comes from"),
@@ -43,7 +43,28 @@ class View:
     log_x: bool
 
 
-def tools(experiment: Experiment) -> None:
+@contextmanager
+def under_tools(experiment: Experiment) -> Iterator[None]:
+    """The tools stand above the body but are sent after it, and even if it is refused."""
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    shell.link_the_pin()
+    try:
+        yield
+    finally:
+        with row:
+            _tools(experiment)
+
+
+def runs(experiment: Experiment, view: View) -> tuple[Run, Run | None]:
+    """The experiment's run, and the pinned one's if that differs."""
+    _tune_if_asked(experiment)
+    pin = state.session().pinned
+    compared = [pin] if pin and pin != experiment else []
+    outcome, *others = work.runs(experiment, *compared, measure=view.measure)
+    return outcome, others[0] if others else None
+
+
+def _tools(experiment: Experiment) -> None:
     own = state.session()
     with st.container(width="stretch"):
         text.say("Agents learn one world, and a server merges their Q-tables.", kind="lead")
@@ -78,7 +99,7 @@ def chosen_view() -> View:
     )
 
 
-def tune_if_asked(experiment: Experiment) -> None:
+def _tune_if_asked(experiment: Experiment) -> None:
     scratch = state.session().scratch
     if scratch.get("tune") == experiment:
         work.admit(run_cost(experiment, tuned=True), digest("tune", experiment))
@@ -107,9 +128,7 @@ def pictures(outcome: Run, pinned: Run | None, view: View) -> None:
     with right:
         maps = coverage.coverage_maps(outcome.scene, height=CHART_HEIGHT)
         charts.show(maps, "coverage", "Where the agents spend their steps")
-    # The browser handles all that has arrived before it draws. Let it start on the charts alone:
-    # it is busy with them for longer than this, so the rest of the page is no later for it.
-    time.sleep(HEAD_START_SECONDS)
+    charts.give_head_start()
 
 
 def view_notes(outcome: Run, pinned: Run | None, view: View) -> list[str]:

@@ -30,7 +30,7 @@ def figures() -> None:
             charts.show(paper_figure(number, series), f"figure {number}", TITLES[number])
             text.say(paper.verdict(series))
             if number == 4:
-                text.say("This axis magnifies the gap where the error is small.", kind="note")
+                text.say(paper.magnified_gap(series), kind="note")
     text.say(
         f"Lines are computed here, from {paper.base_experiment(3, own_tables).runs} runs with a "
         f"95% band. {paper.CREDIT}",

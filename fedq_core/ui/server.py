@@ -3,6 +3,7 @@
 import gc
 import socket
 import threading
+import time
 from functools import cache
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def serve(host: str, port: int | None, open_browser: bool) -> None:
         print("Compiling the simulation. This happens once, and takes a few seconds.", flush=True)
     warmup.compile_kernels()
     run(Experiment())
-    threading.Thread(target=_prepare_lessons, daemon=True).start()
+    prepare()
     gc.freeze()  # what is loaded by now stays, so later collections can skip it
     flags = [f"--server.address={host}", f"--server.headless={not open_browser}"]
     flags += [f"--server.port={port}"] if port else []
@@ -40,11 +41,14 @@ def serve(host: str, port: int | None, open_browser: bool) -> None:
 
 @cache
 def prepare() -> None:
-    """Under `streamlit run`, nothing of ours runs before the first visitor comes."""
+    """Once for each server. Under `streamlit run`, that is when the first visitor comes."""
     warmup.compile_in_background()
+    threading.Thread(target=_prepare_lessons, daemon=True).start()
 
 
 def _prepare_lessons() -> None:
+    while compiler.busy.is_set():
+        time.sleep(0.2)
     for path in lesson_files().values() if compiler.has_numba() else []:
         try:
             lesson = load_lesson(path)

@@ -10,7 +10,7 @@ import streamlit as st
 
 from fedq_core.checks import InputError
 from fedq_core.experiments.experiment import Experiment
-from fedq_core.experiments.sharing import to_python, to_token
+from fedq_core.experiments.sharing import LONGEST_TOKEN, to_python, to_token
 from fedq_core.learning import compiler
 from fedq_core.ui import components, server, state, text, widgets
 from fedq_core.ui.sidebar import sidebar
@@ -85,6 +85,13 @@ def _token(experiment: Experiment) -> str:
     return to_token(experiment) or state.TOO_LARGE
 
 
+def link_the_pin() -> None:
+    own = state.session()
+    pin = to_token(own.pinned) if own.pinned else None
+    if pin and len(pin + _token(own.experiment)) <= LONGEST_TOKEN:
+        own.in_link[state.PIN] = pin
+
+
 def go_to(title: str, experiment: Experiment | None = None) -> None:
     if experiment:
         state.adopt(experiment)
@@ -118,8 +125,9 @@ def _share(experiment: Experiment, token: str) -> None:
             st.info("This experiment is too large for a link, and a reload would lose it. Save it.")
             widgets.download("Save as JSON", experiment.to_json, "experiment.json", key="instead")
         else:
-            st.caption("This link holds the whole experiment. It works on any fedq server.")
-            st.code(f"{st.context.url or ''}?{urlencode({state.LINK: token})}", language=None)
+            st.caption("This page as you see it, with the whole experiment. It outlasts a restart.")
+            query = urlencode(state.session().in_link | {state.LINK: token})
+            st.code(f"{st.context.url or ''}?{query}", language=None)
     with file:
         widgets.download("Save as JSON", experiment.to_json, "experiment.json")
         _open_file()

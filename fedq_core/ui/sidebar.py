@@ -24,6 +24,7 @@ How the agents choose their actions.
 - **Action specialists**: each favours one action, as in the paper.
 - **Random policies**: each has its own random habits.
 - **Expert to novice**: from always optimal to wholly random.
+- **Your policies**: from a file, which the Agents page opens.
 """
 METHOD_HELP = "\n".join(f"- **{m.label}**: {m.summary}." for m in METHODS.values())
 
@@ -34,7 +35,8 @@ def sidebar(experiment: Experiment) -> None:
         _preset(experiment)
         _environment(experiment)
         tie = bound("team", experiment.team, lambda team: state.change(team=team))
-        st.selectbox("Team", TEAMS, format_func=TEAMS.__getitem__, help=TEAM_HELP, **tie)
+        teams = [team for team in TEAMS if team != "own" or experiment.policies]
+        st.selectbox("Team", teams, format_func=TEAMS.__getitem__, help=TEAM_HELP, **tie)
         sliders(experiment, ("agents", "heterogeneity", "tau"))
         _learning_rates(experiment)
         sliders(experiment, ("steps",))

@@ -10,10 +10,11 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import RerunException
 
 from fedq_core.checks import InputError
+from fedq_core.experiments.cost import check_size
 from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.sharing import from_token
 
-LINK, TOO_LARGE = "x", "too-large"
+LINK, PIN, TOO_LARGE = "x", "pin", "too-large"
 UNDO_DEPTH = 100
 
 
@@ -49,6 +50,8 @@ def session() -> Session:
                 raise InputError("This experiment was too large for a link. Open its saved file.")
             if token is not None:
                 fresh.experiment = from_token(token)
+            if PIN in fresh.view:
+                fresh.pinned = from_token(fresh.view[PIN])
         except InputError as error:
             fresh.bad_link = str(error)
     return st.session_state["fedq"]
@@ -65,6 +68,11 @@ def adopt(experiment: Experiment) -> None:
         own.past.append(own.experiment)
         own.future.clear()
         own.experiment = experiment
+
+
+def adopt_within_limits(experiment: Experiment) -> None:
+    check_size(experiment)
+    adopt(experiment)
 
 
 def change(**changes: Any) -> None:

@@ -11,6 +11,7 @@ from fedq_core.checks import InputError, counted
 from fedq_core.experiments.cost import Cost, run_cost
 from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.folder import to_csv
+from fedq_core.experiments.presets import SWEEPS
 from fedq_core.experiments.schema import Setting, digest
 from fedq_core.experiments.study import Rows, Study, parse_values
 from fedq_core.experiments.sweeping import as_frame, on_threads
@@ -58,9 +59,10 @@ def _values(experiment: Experiment, setting: Setting) -> str:
     stops = setting.stops or range(5)
     spread = dict.fromkeys(stops[i] for i in np.linspace(0, len(stops) - 1, 5).round().astype(int))
     default = SUGGESTED.get(setting.name, ", ".join(f"{stop:g}" for stop in spread))
-    if setting.name == "agents" and experiment.team == "specialists":
-        # Whole sets of specialists keep the coverage the same at every K.
-        default = ", ".join(str(experiment.environment.size[1] * 2**i) for i in range(4))
+    sets = {"specialists": experiment.environment.size[1], "own": len(experiment.policies)}
+    if setting.name == "agents" and experiment.team in sets:
+        # Whole sets of policies keep the coverage the same at every K.
+        default = ", ".join(str(sets[experiment.team] * 2**i) for i in range(4))
     name = f"at_{setting.name}"
     value = state.viewed(name, default)
     st.text_input(
@@ -69,17 +71,30 @@ def _values(experiment: Experiment, setting: Setting) -> str:
     return value
 
 
-def quantity(study: Study) -> str:
-    first = (
-        "steps_to_target"
-        if study.scale_eta
-        else "mse"
-        if list(study.vary) == ["agents"]
-        else "error"
-    )
-    options = {name: QUANTITIES[name] for name in dict.fromkeys([first, *QUANTITIES])}
+def _quantity(study: Study) -> str:
+    options = {name: QUANTITIES[name] for name in dict.fromkeys([study.headline, *QUANTITIES])}
     return widgets.view_choice(
         st.selectbox, "Show", "show", options, width=320, label_visibility="collapsed"
+    )
+
+
+def _ready_made(study: Study) -> None:
+    def load(title: str | None) -> None:
+        if ready := SWEEPS.get(title or ""):
+            ((name, values),) = ready.vary.items()
+            rate = "tuned" if ready.tuned else "scaled" if ready.scale_eta else "fixed"
+            state.adopt(ready.experiment)
+            state.session().view |= {"x1": name, "x2": "none", "rate": rate, "show": ""}
+            state.set_view(f"at_{name}", ", ".join(map(str, values)))
+
+    st.selectbox(
+        "Ready-made sweep",
+        SWEEPS,
+        index=None,
+        placeholder="Ready-made sweeps",
+        label_visibility="collapsed",
+        width=260,
+        **widgets.bound("ready", next((t for t, s in SWEEPS.items() if s == study), None), load),
     )
 
 
@@ -94,7 +109,9 @@ def compute(study: Study) -> dict[int, Rows]:
     scratch, key = state.session().scratch, digest(*study.experiments, study.tuned)
     stopped = scratch.get("stopped") == key and bool(missing)
     with st.container(horizontal=True, vertical_alignment="center"):
-        shown, control = quantity(study), st.empty()
+        shown, control = _quantity(study), st.empty()
+        st.space("stretch")
+        _ready_made(study)
     if missing and not stopped:
         costs = (run_cost(study.experiments[i], tuned=study.tuned) for i in missing)
         work.admit(sum(costs, Cost(0, 0)), key)

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from fedq_core.checks import InputError, listed
-from fedq_core.experiments.cost import check_size
-from fedq_core.experiments.worlds import Grid, Table
-from fedq_core.formats.answers import Answers, Question, Reading
+from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.worlds import Environment, Grid, Table
+from fedq_core.formats.answers import Answers, Question
 from fedq_core.formats.files import EVERY_MODEL, READ, describe, read_files
 from fedq_core.formats.transition_table import TEMPLATE
 from fedq_core.ui import state, text, widgets
@@ -28,10 +28,13 @@ LABELS = {
 
 
 def interview(
-    uploads: Sequence[Any], read: Callable[[list[bytes], Answers], Value]
+    uploads: Sequence[Any], read: Callable[[list[bytes], Answers], Value], basis: str = ""
 ) -> Value | None:
-    """What `read` makes of the uploads, or None while a question is open or they are refused."""
-    identity, answers = " ".join(upload.file_id for upload in uploads), Answers()
+    """What `read` makes of the uploads, or None while a question is open or they are refused.
+
+    They are read again only if they change, or `basis`, which names what else `read` depends on.
+    """
+    identity, answers = _identity(uploads) + basis, Answers()
     scratch = state.session().scratch
     if scratch.get("uploaded") != identity:
         scratch.update(uploaded=identity, attempts={})
@@ -54,6 +57,28 @@ def interview(
             return None
         else:
             return attempt
+
+
+def take(uploads: Sequence[Any], contents: str, change: Callable[[Experiment], Experiment]) -> bool:
+    """Import a file once. Returns whether the experiment is still as the file left it."""
+    scratch, identity = state.session().scratch, (_identity(uploads), contents)
+
+    def adopt() -> None:
+        state.adopt_within_limits(change(state.current()))
+        scratch["imported"] = identity
+
+    if scratch.get("imported") != identity:
+        adopt()
+        st.rerun()
+    if change(state.current()) == state.current():
+        return True
+    text.say("The experiment has changed since this file was imported.")
+    widgets.button("Import it again", adopt)
+    return False
+
+
+def _identity(uploads: Sequence[Any]) -> str:
+    return " ".join(upload.file_id for upload in uploads)
 
 
 def _ask(question: Question, key: str) -> Any:
@@ -93,21 +118,12 @@ def open_mdp() -> None:
             return
         reading = reading.with_terminal(answer == "terminal")
 
-    scratch, taken = state.session().scratch, [mdp.digest for mdp in reading.models.values()]
-    if scratch.get("imported") != (uploads[0].file_id, taken):
-        _take(reading)
-        scratch["imported"] = uploads[0].file_id, taken
-        st.rerun()
-    st.success("Imported. This is what was understood:", icon=":material/check:")
-    text.say(*describe(reading), kind="note")
-
-
-def _take(reading: Reading) -> None:
-    world: Grid | Table
+    world: Environment
     if reading.map:
         world = Grid(map=reading.map, slip=0, pit_reward=0, episodic=True)
     else:
         world = Table.of(*reading.models.values())
-    experiment = state.current().replace(environment=world, gamma=reading.mdp.gamma)
-    check_size(experiment)
-    state.adopt(experiment)
+    contents = " ".join(mdp.digest for mdp in reading.models.values())
+    if take(uploads, contents, lambda now: now.replace(environment=world, gamma=reading.mdp.gamma)):
+        st.success("Imported. This is what was understood:", icon=":material/check:")
+        text.say(*describe(reading), kind="note")

@@ -4,8 +4,10 @@ import shutil
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlencode, urlparse
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import fedq_core as fq
 from fedq_core.experiments.sharing import from_token, to_token
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -21,6 +23,14 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         yield browser
         browser.close()
+
+
+def means(experiment):
+    run = fq.run(experiment)
+    return {
+        run.learners[m].method.label: pytest.approx(r.error.mean(axis=0))
+        for m, r in run.results.items()
+    }
 
 
 class Visit:

@@ -7,16 +7,9 @@ from playwright.sync_api import expect
 
 import fedq_core as fq
 from fedq_core.ui.shell import PAGES
+from tests.browser.driver import means
 from tests.helpers import ROOT
 from tests.processes import dashboard, free_port
-
-
-def means(experiment):
-    run = fq.run(experiment)
-    return {
-        run.learners[m].method.label: pytest.approx(r.error.mean(axis=0))
-        for m, r in run.results.items()
-    }
 
 
 def test_charts_and_c_het_follow_the_controls(visit):

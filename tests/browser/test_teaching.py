@@ -80,7 +80,7 @@ def test_a_sweep_stops_resumes_and_opens_a_point(visit):
     assert 0 < left < 16
     here.page.get_by_role("button", name="Resume").click()
     here.settle()
-    assert "Resume" not in here.text and "above EqAvg" in here.text
+    assert "Resume" not in here.text and "above EqAvg's" in here.text
     here.choose("Point", "Steps between merges τ 22")
     here.click("Open in Explore")
     assert here.experiment.tau == 22 and here.curves()
