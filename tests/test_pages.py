@@ -126,6 +126,13 @@ def test_a_ready_made_sweep_sets_the_whole_page(title):
     assert widget(app.selectbox, "ready").value == title
 
 
+def test_rows_and_columns_that_arrive_together_are_both_kept():
+    app = open_page("Environment", SHORT)
+    widget(app.number_input, "rows").set_value(7)
+    widget(app.number_input, "columns").set_value(8)
+    assert experiment_of(checked(app.run())).environment.title == "7 × 8 grid"
+
+
 def test_pinning_and_tuning():
     app = open_page(experiment=SHORT)
     app.button(key="pin").click().run()

@@ -25,7 +25,8 @@ def painted(grid: Grid, strokes: Iterable[Stroke], reward: float) -> Grid:
     return with_map(grid, map("".join, letters), rewards)
 
 
-def resized(grid: Grid, rows: int, columns: int) -> Grid:
+def resized(grid: Grid, rows: int | None = None, columns: int | None = None) -> Grid:
+    rows, columns = rows or len(grid.map), columns or len(grid.map[0])
     padded = [*grid.map, *[""] * rows][:rows]
     return with_map(grid, (row[:columns].ljust(columns, OPEN) for row in padded))
 

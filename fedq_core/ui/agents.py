@@ -22,7 +22,6 @@ from fedq_core.figures.coverage import agent_maps, coverage_maps
 from fedq_core.formats import policy_table
 from fedq_core.ui import charts, painter, state, text, uploads, widgets
 from fedq_core.ui.editor import MOST_CELLS, Editor
-from fedq_core.ui.widgets import bound
 
 KINDS = {
     "team": "The team's",
@@ -70,7 +69,7 @@ def select(experiment: Experiment) -> Selection:
         chosen = Selection(
             first, widgets.view_index("up to agent", "last", first, highest, width=140)
         )
-        st.toggle("On", **bound("on", first not in experiment.off, chosen.switch))
+        widgets.tied(st.toggle, "On", "on", first not in experiment.off, chosen.switch)
     return chosen
 
 
@@ -79,16 +78,24 @@ def controls(chosen: Selection, scene: Scene) -> None:
     acting = [label for label, ends in zip(mdp.states, mdp.terminal, strict=True) if not ends]
     with st.container(horizontal=True):
         kind = edit.policy.kind if edit.policy else "team"
-        tie = bound(
-            "policy", kind, lambda kind: chosen.change(policy=_new_policy(kind, chosen.first))
+        widgets.tied(
+            st.selectbox,
+            "Policy",
+            "policy",
+            kind,
+            lambda kind: chosen.change(policy=_new_policy(kind, chosen.first)),
+            options=KINDS,
+            format_func=KINDS.__getitem__,
         )
-        st.selectbox("Policy", KINDS, format_func=KINDS.__getitem__, **tie)
-        tie = bound(
+        widgets.tied(
+            st.selectbox,
+            "Start",
             "start",
             edit.start if edit.start in acting else None,
             lambda label: chosen.change(start=label),
+            options=[None, *acting],
+            format_func=lambda label: label or "As the team or territory",
         )
-        st.selectbox("Start", acting, index=None, placeholder="As the team or territory", **tie)
 
     policy = edit.policy
     for name, setting in policy.own_settings().items() if policy else []:
@@ -97,8 +104,13 @@ def controls(chosen: Selection, scene: Scene) -> None:
         )
     if isinstance(policy, kinds.OneAction):
         action = policy.action if policy.action in mdp.actions else None
-        st.selectbox(
-            "Action", mdp.actions, **bound("action", action, partial(chosen.adjust, "action"))
+        widgets.tied(
+            st.selectbox,
+            "Action",
+            "action",
+            action,
+            partial(chosen.adjust, "action"),
+            options=mdp.actions,
         )
     elif isinstance(policy, Territory) and scene.layout:
         painter.territory_painter(
@@ -106,7 +118,9 @@ def controls(chosen: Selection, scene: Scene) -> None:
         )
     elif isinstance(policy, Territory):
         home = [label for label in policy.states if label in acting]
-        st.multiselect("States", acting, **bound("home", home, partial(chosen.adjust, "states")))
+        widgets.tied(
+            st.multiselect, "States", "home", home, partial(chosen.adjust, "states"), options=acting
+        )
     elif isinstance(policy, PolicyTable):
         _table(chosen, scene)
 

@@ -18,7 +18,6 @@ from fedq_core.formats.files import WRITERS
 from fedq_core.markov.optimum import solve
 from fedq_core.ui import charts, painter, sidebar, state, tables, text, widgets
 from fedq_core.ui.editor import MOST_CELLS, Editor
-from fedq_core.ui.widgets import bound
 
 LONGEST_SIDE = 100
 
@@ -53,32 +52,51 @@ def paint(experiment: Experiment, stage: Stage) -> None:
         )
         text.say("Click or drag to paint. With no start, agents start anywhere.", kind="note")
         with st.expander("As letters"):
-            st.text_area(
+            widgets.tied(
+                st.text_area,
                 "Type or paste a map: . or F open, # wall, S start, G goal, H pit",
+                "letters",
+                "\n".join(grid.map),
+                lambda rows: set_world(painting.with_map(_grid(), parse_map(rows))),
                 height=200,
-                **bound(
-                    "letters",
-                    "\n".join(grid.map),
-                    lambda rows: set_world(painting.with_map(_grid(), parse_map(rows))),
-                ),
             )
     with settings:
         with st.container(horizontal=True, wrap=False):
-            tie = bound(
-                "rows", height, lambda rows: set_world(painting.resized(_grid(), rows, width))
+            widgets.tied(
+                st.number_input,
+                "Rows",
+                "rows",
+                height,
+                lambda rows: set_world(painting.resized(_grid(), rows=rows)),
+                min_value=1,
+                max_value=max(height, LONGEST_SIDE),
             )
-            st.number_input("Rows", 1, max(height, LONGEST_SIDE), **tie)
-            tie = bound(
-                "columns", width, lambda count: set_world(painting.resized(_grid(), height, count))
+            widgets.tied(
+                st.number_input,
+                "Columns",
+                "columns",
+                width,
+                lambda count: set_world(painting.resized(_grid(), columns=count)),
+                min_value=1,
+                max_value=max(width, LONGEST_SIDE),
             )
-            st.number_input("Columns", 1, max(width, LONGEST_SIDE), **tie)
-        tie = bound("brush", reward, lambda value: scratch.update({"brush reward": value}))
-        st.number_input("The reward brush paints", step=0.5, format="%g", **tie)
-        st.toggle(
+        widgets.tied(
+            st.number_input,
+            "The reward brush paints",
+            "brush",
+            reward,
+            lambda value: scratch.update({"brush reward": value}),
+            step=0.5,
+            format="%g",
+        )
+        widgets.tied(
+            st.toggle,
             "Episodic",
+            "episodic",
+            grid.episodic,
+            lambda on: state.change(episodic=on),
             help="Goals and pits end the episode, and the agent starts again. "
             "Otherwise it stays, and is paid again at every step that ends there.",
-            **bound("episodic", grid.episodic, lambda on: state.change(episodic=on)),
         )
         sidebar.sliders(experiment, grid.own_settings(), prefix="paint ")
 
@@ -138,16 +156,21 @@ def _labels_menu(
         return lambda label: editor.change(lambda draft: how(draft, label)) if label else None
 
     with st.popover(counted(len(labels), what)):
-        st.text_input(
+        widgets.tied(
+            st.text_input,
             f"Add a{'n' * (what == 'action')} {what}",
+            f"add {what}",
+            "",
+            by(add),
             placeholder="Its name, then Enter",
-            **bound(f"add {what}", "", by(add)),
         )
-        st.selectbox(
+        widgets.tied(
+            st.selectbox,
             f"Remove a{'n' * (what == 'action')} {what}",
-            labels,
-            index=None,
-            **bound(f"remove {what}", None, by(remove)),
+            f"remove {what}",
+            None,
+            by(remove),
+            options=labels,
         )
 
 
@@ -162,11 +185,14 @@ def _start(stage: Stage) -> None:
             Table.of(mdp).replace(start=[(label in among) / len(among) for label in mdp.states])
         )
 
-    st.multiselect(
+    widgets.tied(
+        st.multiselect,
         "Agents start in one of",
-        acting,
+        "starts",
+        [] if starts == acting else starts,
+        apply,
+        options=acting,
         placeholder="Any state",
-        **bound("starts", [] if starts == acting else starts, apply),
     )
 
 

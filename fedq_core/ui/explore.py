@@ -188,14 +188,15 @@ def _differences(pinned: Experiment, now: Experiment) -> str:
 
 def details(outcome: Run, view: View) -> None:
     chosen = state.viewed("detail", "", DETAILS)
-    st.pills(
+    widgets.tied(
+        st.pills,
         "Look closer",
-        list(DETAILS)[1:],
+        "detail",
+        chosen or None,
+        lambda name: state.set_view("detail", name or ""),
+        options=list(DETAILS)[1:],
         format_func=DETAILS.__getitem__,
         label_visibility="collapsed",
-        **widgets.bound(
-            "detail", chosen or None, lambda name: state.set_view("detail", name or "")
-        ),
     )
     scene = outcome.scene
     if chosen == "imbalance":

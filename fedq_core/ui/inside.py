@@ -21,7 +21,6 @@ from fedq_core.learning.methods import METHODS
 from fedq_core.learning.replay import Round
 from fedq_core.learning.schedule import Schedule
 from fedq_core.ui import charts, components, state, text, widgets, work
-from fedq_core.ui.widgets import bound
 
 ANIMATED_AGENTS = 9
 LONGEST_ROUND = 5000
@@ -65,17 +64,23 @@ def choose_pair(scene: Scene, now: Round) -> int:
     # A selectbox remembers its option by the label, so the labels are the options.
     states = [mdp.states[i] for i in np.flatnonzero(live.any(axis=1))]
     actions = [mdp.actions[i] for i in np.flatnonzero(live[s])]
-    st.selectbox(
+    widgets.tied(
+        st.selectbox,
         "State",
-        states,
+        "pair state",
+        mdp.states[s],
+        lambda label: choose(mdp.states.index(label), a),
+        options=states,
         width=170,
-        **bound("pair state", mdp.states[s], lambda label: choose(mdp.states.index(label), a)),
     )
-    st.selectbox(
+    widgets.tied(
+        st.selectbox,
         "Action",
-        actions,
+        "pair action",
+        mdp.actions[a],
+        lambda label: choose(s, mdp.actions.index(label)),
+        options=actions,
         width=170,
-        **bound("pair action", mdp.actions[a], lambda label: choose(s, mdp.actions.index(label))),
     )
     return pair
 

@@ -20,15 +20,16 @@ def choose(files: Mapping[str, Path]) -> str:
     own = state.session()
     name = own.in_link["lesson"] = own.view.get("lesson", next(iter(files)))
     titles = {each: f"{i} · {_title(path)}" for i, (each, path) in enumerate(files.items(), 1)}
-    st.selectbox(
+    widgets.tied(
+        st.selectbox,
         "Lesson",
-        titles,
+        "lesson",
+        name if name in files else None,
+        partial(state.set_view, "lesson"),
+        options=titles,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
         width=380,
-        **widgets.bound(
-            "lesson", name if name in files else None, partial(state.set_view, "lesson")
-        ),
     )
     return name
 
@@ -43,14 +44,14 @@ def _title(path: Path) -> str:
 def predict(name: str, lesson: Lesson) -> str | None:
     guesses = state.session().scratch.setdefault("guesses", {})
     st.markdown(f"#### {lesson.question}")
-    st.radio(
+    widgets.tied(
+        st.radio,
         "Make a prediction",
-        lesson.prediction.choices,
-        index=None,
+        f"guess {name}",
+        guesses.get(name),
+        lambda guess: guesses.update({name: guess}),
+        options=lesson.prediction.choices,
         label_visibility="collapsed",
-        **widgets.bound(
-            f"guess {name}", guesses.get(name), lambda guess: guesses.update({name: guess})
-        ),
     )
     return guesses.get(name)
 

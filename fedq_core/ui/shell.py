@@ -33,11 +33,13 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     """After a change the body goes first, so that its charts do not queue behind the controls."""
     own = state.session()
     own.in_link = {}
-    if arriving := own.page != title:
+    if own.page != title:
+        own.page, own.arrived = title, False
+        widgets.renew_all()
+    if not own.arrived:
         icon = str(components.ASSETS / "icon.svg")
         st.set_page_config(f"{title} · fedq", page_icon=icon, layout="wide")
         server.prepare()
-        widgets.renew_all()
     own.progress = st.container(key="progress").empty()
     top = st.container(key="top", horizontal=True, gap="xsmall", vertical_alignment="center")
     notices = st.container()
@@ -56,7 +58,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
             sidebar(own.experiment)
 
     own.draw_frame = draw_frame
-    if arriving or own.bad_link:
+    if not own.arrived or own.bad_link:
         draw_frame()
     if own.bad_link:
         text.refuse(own.bad_link)
@@ -74,7 +76,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
         draw_frame()
     query = own.in_link | _link(own.experiment)
     components.mount("address", key="address", data={"page": title, "query": query})
-    own.page, own.refusal = title, None
+    own.arrived, own.refusal = True, None
 
 
 def _link(experiment: Experiment) -> dict[str, str]:

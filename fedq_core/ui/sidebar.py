@@ -10,7 +10,6 @@ from fedq_core.experiments.presets import PRESETS
 from fedq_core.experiments.worlds import CATALOGUE, catalogue_name
 from fedq_core.learning.methods import METHODS
 from fedq_core.ui import state, text, widgets
-from fedq_core.ui.widgets import bound
 
 INITIAL_TABLES = {
     "zeros": "All zeros",
@@ -34,21 +33,30 @@ def sidebar(experiment: Experiment) -> None:
         text.say("fedq", kind="brand")
         _preset(experiment)
         _environment(experiment)
-        tie = bound("team", experiment.team, lambda team: state.change(team=team))
         teams = [team for team in TEAMS if team != "own" or experiment.policies]
-        st.selectbox("Team", teams, format_func=TEAMS.__getitem__, help=TEAM_HELP, **tie)
+        widgets.tied(
+            st.selectbox,
+            "Team",
+            "team",
+            experiment.team,
+            lambda team: state.change(team=team),
+            options=teams,
+            format_func=TEAMS.__getitem__,
+            help=TEAM_HELP,
+        )
         sliders(experiment, ("agents", "heterogeneity", "tau"))
         _learning_rates(experiment)
         sliders(experiment, ("steps",))
-        st.pills(
+        widgets.tied(
+            st.pills,
             "Methods",
-            list(METHODS),
+            "methods",
+            list(experiment.methods),
+            lambda chosen: state.change(methods=chosen),
+            options=list(METHODS),
             selection_mode="multi",
             format_func=lambda name: METHODS[name].label,
             help=METHOD_HELP,
-            **bound(
-                "methods", list(experiment.methods), lambda chosen: state.change(methods=chosen)
-            ),
         )
         more = st.expander("More", key="more", on_change="rerun")
         if more.open:
@@ -69,30 +77,28 @@ def sliders(experiment: Experiment, names: Iterable[str], prefix: str = "") -> N
 
 def _preset(experiment: Experiment) -> None:
     name = next((name for name, each in PRESETS.items() if each.experiment == experiment), None)
-    st.selectbox(
+    widgets.tied(
+        st.selectbox,
         "Preset",
-        PRESETS,
-        index=None,
+        "preset",
+        name,
+        lambda name: state.adopt(PRESETS[name].experiment) if name else None,
+        options=PRESETS,
         format_func=lambda name: PRESETS[name].title,
         placeholder="Your own settings",
-        **bound(
-            "preset", name, lambda name: state.adopt(PRESETS[name].experiment) if name else None
-        ),
     )
 
 
 def _environment(experiment: Experiment) -> None:
     world = experiment.environment
-    st.selectbox(
+    widgets.tied(
+        st.selectbox,
         "Environment",
-        CATALOGUE,
-        index=None,
+        "environment",
+        catalogue_name(world),
+        lambda name: state.change(environment=CATALOGUE[name]) if name else None,
+        options=CATALOGUE,
         placeholder=f"Your {world.title}" if world.kind == "grid" else world.title,
-        **bound(
-            "environment",
-            catalogue_name(world),
-            lambda name: state.change(environment=CATALOGUE[name]) if name else None,
-        ),
     )
 
 
@@ -119,24 +125,30 @@ def _more(experiment: Experiment) -> None:
         now = state.current()
         state.change(etas=dict.fromkeys(now.methods, now.eta) if on else Etas())
 
-    st.toggle("An η for each method", **bound("own etas", _has_own_etas(experiment), split_etas))
+    widgets.tied(
+        st.toggle, "An η for each method", "own etas", _has_own_etas(experiment), split_etas
+    )
     widgets.view_toggle("Type exact values", "typing")
     sliders(experiment, ("eta_halved_at", "gamma", "world_heterogeneity", "runs", "target"))
 
     q0 = experiment.q0
-    st.selectbox(
+    widgets.tied(
+        st.selectbox,
         "Initial table Q₀",
-        INITIAL_TABLES,
+        "q0",
+        q0 if isinstance(q0, str) else "number",
+        lambda kind: state.change(q0=1.0 if kind == "number" else kind),
+        options=INITIAL_TABLES,
         format_func=INITIAL_TABLES.__getitem__,
         help="Random tables are uniform over the range that values can take.",
-        **bound(
-            "q0",
-            q0 if isinstance(q0, str) else "number",
-            lambda kind: state.change(q0=1.0 if kind == "number" else kind),
-        ),
     )
     if not isinstance(q0, str):
-        st.number_input(
-            "Initial value", format="%g", **bound("q0 value", q0, lambda q0: state.change(q0=q0))
+        widgets.tied(
+            st.number_input,
+            "Initial value",
+            "q0 value",
+            q0,
+            lambda q0: state.change(q0=q0),
+            format="%g",
         )
     sliders(experiment, ("seed", "team_seed", *experiment.environment.own_settings()))

@@ -29,7 +29,8 @@ class Session:
     refusal: str | None = None  # of the last change
     bad_link: str | None = None
     approved: deque[str] = field(default_factory=lambda: deque(maxlen=20))  # long work, clicked for
-    page: str = ""  # the last one that was drawn to its end
+    page: str = ""
+    arrived: bool = False  # whether that page has been drawn to its end
     progress: Any = None  # where the progress bar goes
     draw_frame: Callable[[], None] = lambda: None  # the links and the sidebar, once in each run
     ties: dict[str, Any] = field(default_factory=dict)  # of widgets to values

@@ -65,9 +65,7 @@ def _values(experiment: Experiment, setting: Setting) -> str:
         default = ", ".join(str(sets[experiment.team] * 2**i) for i in range(4))
     name = f"at_{setting.name}"
     value = state.viewed(name, default)
-    st.text_input(
-        "over", **widgets.bound(f"view {name}", value, lambda typed: state.set_view(name, typed))
-    )
+    widgets.tied_view(st.text_input, "over", name, value)
     return value
 
 
@@ -87,14 +85,16 @@ def _ready_made(study: Study) -> None:
             state.session().view |= {"x1": name, "x2": "none", "rate": rate, "show": ""}
             state.set_view(f"at_{name}", ", ".join(map(str, values)))
 
-    st.selectbox(
+    widgets.tied(
+        st.selectbox,
         "Ready-made sweep",
-        SWEEPS,
-        index=None,
+        "ready",
+        next((t for t, s in SWEEPS.items() if s == study), None),
+        load,
+        options=SWEEPS,
         placeholder="Ready-made sweeps",
         label_visibility="collapsed",
         width=260,
-        **widgets.bound("ready", next((t for t, s in SWEEPS.items() if s == study), None), load),
     )
 
 

@@ -18,29 +18,44 @@ class _Tie:
     shown: Any  # the value that the widget was last known to have
 
 
-def bound(name: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
-    """The arguments that tie a widget to `value`. A refused change snaps back.
+def tied(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    value: Any,
+    apply: Callable[[Any], object],
+    **more: Any,
+) -> None:
+    """Draw a widget that shows `value`. A refused change snaps back.
 
     The browser resends every widget's value with each message. If we overwrote one, a message
-    already on its way would look like a change back. So a new widget takes its place instead.
+    already on its way would look like a change back, so a new widget takes its place instead.
+    The value travels as the widget's default, which every run sends: one put in st.session_state
+    is sent once, and is lost if that run is cut short.
     """
     ties = state.session().ties
     tie = ties.setdefault(name, _Tie(0, value))
     if _unordered(tie.shown) != _unordered(value):
         tie = ties[name] = _Tie(tie.revision + 1, value)
-    if (key := f"{name}--{tie.revision}") not in st.session_state:
-        st.session_state[key] = value
 
     def receive(reported: Any) -> None:
         if _unordered(reported) != _unordered(tie.shown):
             tie.shown = reported
             apply(reported)
 
-    return {"key": key, "on_change": state.guarded(receive, key)}
+    if widget in (st.selectbox, st.radio):
+        options = more["options"] = list(more["options"])
+        more["index"] = options.index(value) if value in options else None
+    else:
+        more[
+            "default" if widget in (st.pills, st.segmented_control, st.multiselect) else "value"
+        ] = value
+    key = f"{name}--{tie.revision}"
+    widget(label, key=key, on_change=state.guarded(receive, key), **more)
 
 
 def renew_all() -> None:
-    """On a new page, Streamlit still knows the old widgets' keys but not their values."""
+    """Each page has its own copy of a widget, for which the browser may hold an old value."""
     ties = state.session().ties
     ties.update({name: _Tie(tie.revision + 1, tie.shown) for name, tie in ties.items()})
 
@@ -51,26 +66,29 @@ def _unordered(value: Any) -> Any:
 
 def number(setting: Setting, value: Any, apply: Callable[[Any], object], key: str = "") -> None:
     """A slider over the usual values, or a box if there are none or the visitor prefers to type."""
-    key, title = key or setting.name, setting.title
+    key, kind = key or setting.name, int if setting.whole else float
     if setting.stops and state.session().view.get("typing") != "on":
-        kind = int if setting.whole else float
         stops = sorted({kind(stop) for stop in (*setting.stops, value) if stop is not None})
-        options = {f"{stop:,.12g}": stop for stop in stops} | (
-            {NEVER: None} if setting.optional else {}
+        options = [f"{stop:,.12g}" for stop in stops] + [NEVER] * setting.optional
+        tied(
+            st.select_slider,
+            setting.title,
+            key,
+            NEVER if value is None else f"{value:,.12g}",
+            lambda text: apply(None if text == NEVER else kind(float(text.replace(",", "")))),
+            options=list(dict.fromkeys(options)),
+            help=setting.help,
         )
-        shown = NEVER if value is None else f"{value:,.12g}"
-        tie = bound(key, shown, lambda label: apply(_stop(label, setting)))
-        st.select_slider(title, list(options), help=setting.help, **tie)
     else:
-        form: dict[str, Any] = {"step": 1} if setting.whole else {"step": 0.01, "format": "%g"}
-        form |= {"value": None, "placeholder": NEVER} if setting.optional else {}
-        st.number_input(title, help=setting.help, **form, **bound(f"{key} typed", value, apply))
-
-
-def _stop(label: str, setting: Setting) -> float | None:
-    return (
-        None if label == NEVER else (int if setting.whole else float)(float(label.replace(",", "")))
-    )
+        tied(
+            st.number_input,
+            setting.title + f" (0 for {NEVER})" * setting.optional,
+            f"{key} typed",
+            kind(value or 0),
+            lambda typed: apply(None if setting.optional and typed == 0 else typed),
+            help=setting.help,
+            **({"step": 1} if setting.whole else {"step": 0.01, "format": "%g"}),
+        )
 
 
 def view_choice(
@@ -83,17 +101,18 @@ def view_choice(
 ) -> str:
     """A choice of view. Unless one is named, the first option is the default."""
     value = state.viewed(name, default or next(iter(options)), options)
-    tie = bound(f"view {name}", value, lambda chosen: state.set_view(name, chosen))
-    widget(label, list(options), format_func=options.get, **more, **tie)
+    tied_view(widget, label, name, value, options=list(options), format_func=options.get, **more)
     return value
 
 
-def view_toggle(label: str, name: str, default: bool = False, **more: Any) -> bool:
+def view_toggle(label: str, name: str, default: bool = False) -> bool:
     value = state.viewed(name, "on" if default else "off", ("on", "off")) == "on"
-    st.toggle(
+    tied(
+        st.toggle,
         label,
-        **more,
-        **bound(f"view {name}", value, lambda on: state.set_view(name, "on" if on else "off")),
+        f"view {name}",
+        value,
+        lambda on: state.set_view(name, "on" if on else "off"),
     )
     return value
 
@@ -101,9 +120,12 @@ def view_toggle(label: str, name: str, default: bool = False, **more: Any) -> bo
 def view_index(label: str, name: str, low: int, high: int, default: int = 0, **more: Any) -> int:
     text = state.viewed(name, str(max(low, default)))
     value = min(max(int(text) if text.isdecimal() and len(text) < 15 else low, low), high)
-    tie = bound(f"view {name}", value, lambda chosen: state.set_view(name, str(chosen)))
-    st.number_input(label, low, high, **more, **tie)
+    tied_view(st.number_input, label, name, value, min_value=low, max_value=high, **more)
     return value
+
+
+def tied_view(widget: Callable[..., Any], label: str, name: str, value: Any, **more: Any) -> None:
+    tied(widget, label, f"view {name}", value, lambda new: state.set_view(name, str(new)), **more)
 
 
 def button(label: str, action: Callable[[], object], **more: Any) -> bool:

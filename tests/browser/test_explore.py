@@ -54,6 +54,17 @@ def test_the_sidebar_shows_the_experiment_on_every_page(visit):
     assert here.experiment == fq.Experiment(steps=1000, agents=12)
 
 
+def test_going_back_from_a_page_in_mid_run_keeps_the_sidebar(visit):
+    slow = ",".join(map(str, range(100, 115)))
+    here = visit(experiment=fq.Experiment(runs=4), at_agents=slow)
+    before = here.page.get_by_test_id("stSidebar").inner_text()
+    here.page.get_by_role("link", name="Sweeps").click()
+    expect(here.page.get_by_role("button", name="Stop")).to_be_visible()
+    here.page.go_back()
+    here.settle()
+    assert here.page.get_by_test_id("stSidebar").inner_text() == before
+
+
 def test_downloads(visit):
     here = visit(detail="numbers")
     with here.page.expect_download() as download:

@@ -115,3 +115,5 @@ def test_a_careless_visitor_loses_no_edit_and_sees_no_stale_chart(visit, seed):
                 assert visit(here.page.url).curves() == means(expected)
         here.settle()
         assert here.experiment == expected and here.curves() == means(expected)
+        for name in ends:
+            assert here.control(name).inner_text().split()[-1] == f"{expected.value(name):,g}"
