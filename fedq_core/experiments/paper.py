@@ -87,4 +87,4 @@ def verdict(series: dict[str, Series]) -> str:
 
 def magnified_gap(series: dict[str, Series]) -> str:
     worst = max(np.abs((s.published / s.computed.mean) ** 2 - 1).max() for s in series.values())
-    return f"This axis magnifies gaps where the error is small: on it, the largest is {worst:.0%}."
+    return f"This axis magnifies the gap, to {worst:.0%} at most."

@@ -11,7 +11,7 @@ from fedq_core.figures.maps import Panel, Scale, pair_maps
 from fedq_core.figures.style import Chart
 
 SHARE = Scale("share of steps", log=True, zero="never")
-SETS_MU_AVG, SETS_C_HET = "sets μ<sub>avg</sub>", "sets C<sub>het</sub>"
+SETS_MU_AVG, SETS_C_HET = "rarest pair, μ<sub>avg</sub>", "most uneven, C<sub>het</sub>"
 MOST_SMALL_MAPS = 20
 MOST_PAIRS_DRAWN = 30_000
 

@@ -14,14 +14,14 @@ Trace = dict[str, Any]
 # A figure in Plotly's own JSON form. Building a go.Figure would cost more than drawing it.
 Chart = dict[str, Any]
 
-# After Okabe and Ito's palette for colour-blind readers.
+# After Okabe and Ito's palette for colour-blind readers. Short gaps keep a noisy curve whole.
 LOOKS = {
-    "eqavg": ("#E0690C", "dash"),
+    "eqavg": ("#E0690C", "9px,4px"),
     "imavg": ("#1C86D1", "solid"),
     "alone": ("#858B96", "dot"),
-    "pooled": ("#00A57A", "dashdot"),
-    "fedsynq": ("#CC6BA6", "longdash"),
-    "countavg": ("#B8A000", "longdashdot"),
+    "pooled": ("#00A57A", "10px,3px,3px,3px"),
+    "fedsynq": ("#CC6BA6", "20px,4px"),
+    "countavg": ("#B8A000", "10px,3px,3px,3px,3px,3px"),
 }
 OWN_LOOKS = (("#8A63E8", "solid"), ("#00A3B4", "dash"), ("#A5683C", "dashdot"), ("#D43D51", "dot"))
 NEUTRAL = "#858B96"
