@@ -33,7 +33,7 @@ def shown(value: object, limit: int = 60) -> str:
 
 def listed(items: Sequence[str], limit: int = 6, separator: str = ", ") -> str:
     """'a, b and c', or 'a, b and 7 more'."""
-    if len(items) > limit:
+    if len(items) > limit + 1:
         return f"{separator.join(items[:limit])} and {len(items) - limit:,} more"
     return " and ".join(filter(None, [separator.join(items[:-1]), *items[-1:]]))
 

@@ -16,7 +16,7 @@ with shell.page("Lessons", with_sidebar=False):
 
     story, stage = st.columns([1, 1.9], gap="large")
     with story:
-        st.markdown(f"## {lesson.title}")
+        lessons.heading(name, lesson)
         st.markdown(text.typeset(lesson.introduction))
         guess = lessons.predict(name, lesson)
     with stage:
@@ -25,7 +25,7 @@ with shell.page("Lessons", with_sidebar=False):
         with work.progress("Simulating…") as report:
             outcome = lesson.outcome(chosen, progress=report)
         lessons.picture(lesson, outcome)
-        st.markdown(text.typeset(" ".join(lesson.explain(outcome.facts))))
+        st.container(key="reading").markdown(text.typeset(" ".join(lesson.explain(outcome.facts))))
         lessons.takeaway(name, lesson, chosen)
         with st.container(horizontal=True):
             if st.button("Open in Explore"):

@@ -105,3 +105,25 @@ def test_a_ready_made_sweep_shows_its_point(title, column, method, least, most):
     results = run_study(SWEEPS[title], None, None, None)
     values = results[results["method"] == method][column].tolist()
     assert least < values[-1] / values[0] < most
+
+
+def test_tuning_leaves_a_method_that_no_eta_helps():
+    tuned = fq.run(fq.Experiment(runs=2), tuned=True)
+    assert tuned.experiment.eta_of("alone") == 0.15 != tuned.experiment.eta_of("eqavg")
+    assert "The methods differ in η" in " ".join(readings.run_caveats(tuned))
+
+
+def test_a_curve_that_has_turned_is_not_still_falling():
+    run = fq.run(fq.Experiment(methods=["imavg"], eta=0.1, steps=50_000, runs=6))
+    assert run.results["imavg"].error.mean(axis=0).argmin() < 160 and run.trends["imavg"] == "level"
+
+
+@pytest.mark.parametrize(
+    ("changes", "phrase"),
+    [({}, None), ({"eta": 0.5}, "so tune η"), ({"etas": {"eqavg": 0.3}}, "at a smaller T")],
+)
+def test_a_price_that_is_not_paid_is_explained(changes, phrase):
+    notes = " ".join(
+        readings.run_caveats(fq.run(fq.Experiment(steps=50_000 if changes else 30_000, **changes)))
+    )
+    assert phrase in notes if phrase else notes == ""

@@ -63,10 +63,13 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
         notes.append(f"Curves still falling at their last step: {falling} of {len(results)}.")
     if study.tuned and (edges := int(results["eta_used"].map(at_edge).sum())):
         notes.append(f"Curves whose best η is at the edge of the range searched: {edges}.")
-    if not study.tuned and "eta" not in swept and {"eqavg", "imavg"} <= set(experiment.methods):
-        notes.append(
-            "η is not tuned, so a gap between EqAvg and ImAvg may be a matter of step size."
-        )
+    if not study.tuned and "eta" not in swept:
+        if len(set(map(experiment.eta_of, experiment.methods))) > 1:
+            notes.append("The methods differ in η, and it is not tuned afresh at each point.")
+        elif {"eqavg", "imavg"} <= set(experiment.methods):
+            notes.append(
+                "η is not tuned, so a gap between EqAvg and ImAvg may be one of step size."
+            )
     if experiment.runs == 1:
         return [*notes, "One run cannot tell a difference from noise."]
     return [*notes, "Methods see the same draws. Intervals are 95%, for each point by itself."]

@@ -72,7 +72,8 @@ def trend(result: Result) -> str:
     """How the curve ends: 'falling', 'rising', 'level', or 'unknown' with too little data.
 
     It compares the last fifth of each run with the fifth before. A change counts if it exceeds the
-    noise and 3% of the error, or of the way that the error has come, whichever is less.
+    noise and 3% of the error, or of the way that the error has come, whichever is less, and if
+    it goes on within the last fifth.
     """
     error = result.error
     if (fifth := (error.shape[1] - 1) // 5) == 0:
@@ -82,5 +83,7 @@ def trend(result: Result) -> str:
     visible = max(VISIBLE_CHANGE * min(late.mean(), abs(first - late.mean())), EXACT * first)
     beyond_noise = change.excludes_zero if len(error) > 1 else abs(change.mean) > 5 * visible
     if beyond_noise and abs(change.mean) > visible:
-        return "falling" if change.mean < 0 else "rising"
+        half = max(1, fifth // 2)
+        lately = error[:, -half:].mean() - error[:, -2 * half : -half].mean()
+        return "level" if lately * change.mean <= 0 else "falling" if lately < 0 else "rising"
     return "unknown" if abs(change.mean) > max(LARGE_CHANGE * late.mean(), visible) else "level"

@@ -15,6 +15,7 @@ from fedq_core.markov.team import uniform_policy
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 STUCK = 0.8
+UNEVEN = 2  # a C_het from which a reader expects ImAvg to win
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -167,7 +168,27 @@ def run_caveats(run: Run) -> list[str]:
         certain = (run.scene.team.mdp.probability == 1).all()
         why = "every action has one outcome" if certain else "those that are on share a wind"
         notes.append(f"The agents' worlds do not differ here: {why}.")
-    return notes + _starved_pair(run)
+    if len({learner.eta for learner in run.learners.values()}) > 1:
+        rates = [f"{each.eta:g} for {each.method.label}" for each in run.learners.values()]
+        notes.append(f"The methods differ in η: {listed(rates)}.")
+    return notes + (_starved_pair(run) or _unpaid_price(run))
+
+
+def _unpaid_price(run: Run) -> list[str]:
+    """Whether ImAvg fails to end below EqAvg where the theory favours it."""
+    cover, results = run.coverage, run.results
+    if not {"eqavg", "imavg"} <= set(results) or cover.c_het < UNEVEN or not cover.mu_avg:
+        return []
+    gap = mean_interval(paired_difference(results["imavg"], results["eqavg"]))
+    if gap.mean < 0 and not gap.high >= 0:
+        return []
+    opening = f"C_het is {figure(cover.c_het)}, yet ImAvg does not end clearly lower."
+    if run.learners["eqavg"].eta == run.learners["imavg"].eta:
+        return [f"{opening} At one η it takes larger, noisier steps, so tune η for each method."]
+    return [
+        f"{opening} The theory bounds how many more steps EqAvg may need. It does not promise "
+        "a gap at the end of a run that is long enough for both: compare them at a smaller T too."
+    ]
 
 
 def _starved_pair(run: Run) -> list[str]:
@@ -208,7 +229,7 @@ def advice(run: Run) -> list[str]:
         )
     if {"eqavg", "imavg"} <= set(run.results) and len(run.scene.team) > 1:
         equal, importance = run.learners["eqavg"].eta, run.learners["imavg"].eta
-        if equal == importance:
+        if equal == importance and not _unpaid_price(run):
             notes.append(
                 "At one η, ImAvg takes larger effective steps than EqAvg, which tends to make it "
                 "quicker and noisier. For a fair comparison, tune η for each method."

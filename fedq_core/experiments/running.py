@@ -30,6 +30,7 @@ Rules = Mapping[str, Rule]
 
 # No experiment can have a seed this large, so tuning never sees the draws that are reported.
 TUNING_SEED = 2**64
+FLAT = 0.01
 COMPARED = ("eqavg", "imavg")
 
 
@@ -137,7 +138,7 @@ def run(
     """
     learners = learners_of(experiment, rules)
     if tuned:
-        best = best_etas(tuning_errors(experiment, rules, part(progress, 0, 0.9)))
+        best = best_etas(experiment, tuning_errors(experiment, rules, part(progress, 0, 0.9)))
         experiment = experiment.replace(etas={name: best[name] for name in experiment.methods})
         learners = {name: each.with_eta(best[name]) for name, each in learners.items()}
         progress = part(progress, 0.9, 1)
@@ -156,7 +157,7 @@ def tune(experiment: Experiment, rules: Rules | None = None) -> "pd.DataFrame":
     errors = tuning_errors(experiment, rules)
     return pd.DataFrame(
         {"method": name, "eta": eta, "error": errors[name].min(), "at_edge": at_edge(eta)}
-        for name, eta in best_etas(errors).items()
+        for name, eta in best_etas(experiment, errors).items()
     )
 
 
@@ -171,8 +172,14 @@ def tuning_errors(
     return dict(zip(learners, errors, strict=True))
 
 
-def best_etas(errors: Mapping[str, Floats]) -> dict[str, float]:
-    return {name: ETAS[int(curve.argmin())] for name, curve in errors.items()}
+def best_etas(experiment: Experiment, errors: Mapping[str, Floats]) -> dict[str, float]:
+    """A method that no η helps, such as Alone in a territory, keeps the one that it has."""
+    return {
+        name: ETAS[int(curve.argmin())]
+        if np.ptp(curve) > FLAT * curve.min()
+        else experiment.eta_of(name)
+        for name, curve in errors.items()
+    }
 
 
 def at_edge(eta: float) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from fedq_core.checks import counted
-from fedq_core.environments.grid import parse_map
+from fedq_core.environments.grid import GOAL, parse_map
 from fedq_core.experiments import painting
 from fedq_core.experiments.drafts import OutcomeDraft, blank_mdp
 from fedq_core.experiments.experiment import Experiment
@@ -50,7 +50,14 @@ def paint(experiment: Experiment, stage: Stage) -> None:
             reward,
             lambda strokes: set_world(painting.painted(_grid(), strokes, scratch["brush reward"])),
         )
-        text.say("Click or drag to paint. With no start, agents start anywhere.", kind="note")
+        starts = (
+            "Under Territories, each agent starts in its own, and not at S."
+            if experiment.team == "territories"
+            else "With no S, agents start anywhere."
+        )
+        text.say(f"Click or drag to paint. {starts}", kind="note")
+        if GOAL not in "".join(grid.map):
+            text.warn("This grid has no goal. Paint one, or Undo if it was cut off.")
         with st.expander("As letters"):
             widgets.tied(
                 st.text_area,

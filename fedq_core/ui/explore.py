@@ -136,14 +136,10 @@ def view_notes(outcome: Run, pinned: Run | None, view: View) -> list[str]:
     experiment, scene, own = outcome.experiment, outcome.scene, state.session()
     notes = []
     if state.viewed("tuned", "", ["", experiment.digest[:8]]):
-        best = {METHODS[name].label: experiment.eta_of(name) for name in experiment.methods}
-        notes.append(
-            "Tuned for the least final error, on other seeds than those shown: "
-            f"{listed([f'η = {eta:g} for {label}' for label, eta in best.items()])}."
-        )
-        if edges := [label for label, eta in best.items() if at_edge(eta)]:
+        notes.append("η is tuned for the least final error, on other seeds than those shown.")
+        if edges := [each.method.label for each in outcome.learners.values() if at_edge(each.eta)]:
             notes.append(
-                f"For {listed(edges)} that is the edge of the range searched, {ETAS[0]:g} to "
+                f"For {listed(edges)} it is at the edge of the range searched, {ETAS[0]:g} to "
                 f"{ETAS[-1]:g}, so it may not be the best."
             )
     if pinned:

@@ -10,7 +10,7 @@ from fedq_core.checks import InputError, counted, listed
 from fedq_core.experiments.lessons import BUILT_IN, Lesson, Outcome, holds, load_lesson
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
-from fedq_core.ui import charts, state, text, widgets
+from fedq_core.ui import charts, components, state, text, widgets
 
 GLOSSARY = BUILT_IN / "glossary.md"
 
@@ -41,6 +41,11 @@ def _title(path: Path) -> str:
         return path.stem  # the reason is given when it is opened
 
 
+def heading(name: str, lesson: Lesson) -> None:
+    st.container(key="heading").markdown(f"## {lesson.title}")
+    components.mount("heading", key="to-heading", data={"name": name})
+
+
 def predict(name: str, lesson: Lesson) -> str | None:
     guesses = state.session().scratch.setdefault("guesses", {})
     st.markdown(f"#### {lesson.question}")
@@ -58,7 +63,7 @@ def predict(name: str, lesson: Lesson) -> str | None:
 
 def controls(name: str, lesson: Lesson) -> list[str]:
     chosen = []
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium", key="choices"):
         for i, control in enumerate(lesson.controls):
             options = {option: option for option in control.options}
             chosen.append(
@@ -96,7 +101,7 @@ def picture(lesson: Lesson, outcome: Outcome) -> None:
             maps = coverage_maps(outcome.run.scene, height=350)
             charts.show(maps, "coverage", "Where the agents spend their steps")
     text.say(
-        f"The target line is at {100 * outcome.run.experiment.target:g}% of the first "
+        f"The target line is at {100 * outcome.run.experiment.target:g}% of the initial "
         f"error. Curves are means of {counted(outcome.run.experiment.runs, 'run')}. Symbols are in "
         "the glossary below.",
         kind="note",

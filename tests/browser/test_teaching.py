@@ -35,6 +35,7 @@ def test_the_player_steps_without_the_server_and_plays_on_through_rounds(visit):
     expect(moment).to_contain_text("Round 7 of 100, step 0")
     picture.click(position={"x": 20, "y": 22})
     expect(page.get_by_text("round 7 at state r0c0, action up")).to_be_visible()
+    here.click("Explore")  # the fixture fails on an error in the player as it goes
 
 
 def tab_to(here, text):
@@ -59,6 +60,11 @@ def test_a_lesson_by_keyboard_on_a_phone(visit):
     expect(here.page.get_by_text("You were right")).to_be_visible()
     here.settle()
     curves = here.curves()
+    tab_to(here, "Next lesson")
+    keyboard.press("Enter")
+    expect(here.page.get_by_role("heading", name="Quick or precise")).to_be_in_viewport()
+    expect(here.control("heading")).to_be_focused()
+    here.choose("Lesson", "4 · The price of equal votes")
     tab_to(here, "Open in Explore")
     keyboard.press("Enter")
     expect(here.page.get_by_test_id("stMetricValue").nth(2)).to_have_text("20")

@@ -51,6 +51,8 @@ export default function ({ parentElement: root, data, setStateValue }) {
     fill(palette, brushes.length).forEach((button, i) => {
       const swatch = document.createElement("i");
       swatch.dataset.look = brushes[i].look;
+      swatch.textContent = brushes[i].text.length === 1 ? brushes[i].text : "";
+      swatch.ariaHidden = true;
       button.replaceChildren(swatch, brushes[i].label);
       button.ariaPressed = i === own.brush;
       button.onclick = () => ((own.brush = i), drawPalette());

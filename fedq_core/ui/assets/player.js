@@ -210,7 +210,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
   function draw() {
     const round = reel();
     $(".play").textContent = own.playing ? "Pause" : "Play";
-    if (!round) return;
+    if (!round || !$(".controls").isConnected) return;
     const t = Math.min(Math.floor(own.t), round.steps + 1);
     const merged = t > round.steps;
     Object.assign($("input"), { max: round.steps + 1, value: t });
