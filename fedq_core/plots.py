@@ -32,18 +32,19 @@ def error_curves(
 
 def coverage_maps(run: "Run") -> "Figure":
     """The agents' average μ beside their own, for as many agents as stay readable."""
-    return as_figure(coverage.coverage_maps(run.scene))
+    return as_figure(coverage.coverage_maps(run.scene, width=820, height=560))
 
 
 def error_maps(run: "Run") -> "Figure":
     """|Q − Q*| of each method's final table, averaged over the runs."""
-    return as_figure(coverage.error_maps(run))
+    return as_figure(coverage.error_maps(run, width=200 + 320 * len(run.results), height=440))
 
 
 def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figure":
     """A line for each method against a column of a sweep's results, such as "tau" or "c_het".
 
-    quantity  "error", "mse", "steps_to_target", "uploads_to_target" or "difference"
+    quantity  "error", "normalised_error", "mse", "steps_to_target", "uploads_to_target" or
+              "difference"
     """
     return as_figure(sweeps.sweep_chart(results, x, quantity))
 

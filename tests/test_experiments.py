@@ -200,10 +200,22 @@ def test_every_preset_runs_at_once_and_reaches_its_target(name):
 
 
 def test_tuning_uses_other_draws_and_warns_at_the_edge():
-    reported = fq.run(SMALL.replace(etas={}, eta=0.1)).results["eqavg"].error[:, -1].mean()
-    searched = running.tuning_errors(SMALL)["eqavg"][running.ETAS.index(0.1)]
+    reported = fq.run(SMALL.replace(eta=0.1)).results["eqavg"].error[:, -1].mean()
+    searched = running.tuning_errors(SMALL)["eqavg"][0.1]
     assert searched != reported and searched == pytest.approx(reported, rel=0.3)
     assert fq.tune(fq.Experiment(steps=500, methods=["eqavg"]).replace(slip=0))["at_edge"].all()
+
+
+def test_tuning_comes_near_the_best_of_a_dense_search():
+    experiment = fq.Experiment(methods=["eqavg"], steps=40_000, runs=4)
+    dense = fq.sweep(experiment, {"eta": np.geomspace(0.1, 0.4, 30)})["error"].min()
+    coarse = fq.sweep(experiment, {"eta": running.ETAS})["error"].min()
+    tuned = fq.run(experiment, tuned=True).summary()["error"][0]
+    assert tuned < 1.2 * dense < coarse
+
+
+def test_a_new_eta_is_used_by_every_method():
+    assert fq.run(SMALL.replace(eta=0.5)).summary()["eta_used"].tolist() == [0.5, 0.5]
 
 
 def test_limits(monkeypatch):
@@ -247,6 +259,7 @@ def test_a_new_environment_takes_its_settings_in_the_same_call():
         lambda: SMALL.save("no/such/folder.json"),
         lambda: fq.save_mdp(awkward_mdp(0), "no/such/folder.csv"),
         lambda: fq.Experiment.from_json(None),
+        lambda: fq.Experiment.load(SAMPLES / "mdp-v1.npz"),
         lambda: fq.Experiment(
             environment=[awkward_mdp(0), replace(awkward_mdp(0), start=np.eye(5)[0])]
         ),

@@ -58,7 +58,7 @@ def test_coverage_maps_hold_exact_values_and_tell_never_from_rare():
     )
 
 
-@pytest.mark.parametrize(("states", "labelled"), [(6, 6), (500, 5)])
+@pytest.mark.parametrize(("states", "labelled"), [(6, 6), (500, 10)])
 def test_a_matrix_has_the_labels_that_fit_at_their_rows_and_columns(states, labelled):
     run = fq.run(SHORT.replace(environment={"kind": "riverswim", "states": states}, steps=1))
     figure = plots.coverage_maps(run)

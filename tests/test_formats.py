@@ -58,6 +58,8 @@ def test_order_of_labels():
     assert read(HEAD + "10,b,2,1,0\n2,a,1,1,0\n", gamma=0).states == ("1", "2", "10")
     mdp = read(HEAD + "z,b,2,1,0\n2,a,1,1,0\n", gamma=0)
     assert (mdp.states, mdp.actions) == (("z", "2", "1"), ("b", "a"))
+    jumps = HEAD + "low,a,end,1,0\nmiddle,a,low,1,0\nhigh,a,low,1,0\n"
+    assert read(jumps, gamma=0).states == ("low", "middle", "high", "end")
 
 
 @pytest.mark.parametrize(

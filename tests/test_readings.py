@@ -120,7 +120,7 @@ def test_a_curve_that_has_turned_is_not_still_falling():
 
 @pytest.mark.parametrize(
     ("changes", "phrase"),
-    [({}, None), ({"eta": 0.5}, "so tune η"), ({"etas": {"eqavg": 0.3}}, "at a smaller T")],
+    [({}, None), ({"eta": 0.5}, "so tune η"), ({"etas": {"eqavg": 0.3}}, "Sweep T and K")],
 )
 def test_a_price_that_is_not_paid_is_explained(changes, phrase):
     notes = " ".join(

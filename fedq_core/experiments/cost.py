@@ -15,7 +15,14 @@ from fedq_core.checks import InputError
 from fedq_core.experiments import cache
 from fedq_core.experiments.experiment import ETAS, Experiment
 from fedq_core.experiments.limits import limits
-from fedq_core.experiments.running import COMPARED, TUNING_SEED, learners_of, loss_key, result_key
+from fedq_core.experiments.running import (
+    COMPARED,
+    FINER_RATES,
+    TUNING_SEED,
+    learners_of,
+    loss_key,
+    result_key,
+)
 from fedq_core.experiments.scene import Scene, scene_key
 from fedq_core.experiments.schema import digest
 from fedq_core.learning.driver import choose_engine
@@ -124,7 +131,10 @@ def run_cost(experiment: Experiment, *, tuned: bool = False, loss: bool = False)
     if tuned:
         tried = [each.with_eta(eta) for each in learners for eta in ETAS]
         missing = [x for x in tried if not store.get(result_key(experiment, x, TUNING_SEED))]
-        cost += _simulation_cost(experiment, missing)
+        finer = missing[
+            : len(missing) * FINER_RATES // len(ETAS)
+        ]  # as many; which is not known yet
+        cost += _simulation_cost(experiment, missing) + _simulation_cost(experiment, finer)
     for learner in learners if loss else []:
         if store.get(loss_key(experiment, learner)) is None:
             tables = experiment.runs * (experiment.agents if learner.method.kind == "alone" else 1)

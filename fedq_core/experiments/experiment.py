@@ -25,6 +25,7 @@ from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import check_alike, checked_policies
 
 FORMAT, VERSION = "fedq-experiment", 1
+PADDING = b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"  # byte-order marks and space, in any encoding
 
 TEAMS = {
     "territories": "Territories",
@@ -237,6 +238,11 @@ class Experiment(Description):
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Experiment":
+        if isinstance(text, bytes) and not text.lstrip(PADDING).startswith(b"{"):
+            raise InputError(
+                "An experiment is a JSON file, from Share in the dashboard or 'fedq example', but "
+                "this is not. Open an MDP file on the Environment page, and save it from there."
+            )
         return cls.from_dict(parse_document(text, FORMAT, VERSION))
 
     @classmethod
@@ -258,8 +264,8 @@ class Experiment(Description):
 
 
 def _implied(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """What an MDP and policies bring with them, unless it is given too."""
-    implied: dict[str, Any] = {}
+    """What a shared η, an MDP and policies bring with them, unless it is given too."""
+    implied: dict[str, Any] = {"etas": Etas()} if "eta" in fields else {}
     if models := _as_mdps(fields.get("environment")):
         implied["gamma"] = models[0].gamma
     try:

@@ -61,6 +61,11 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
         )
     if falling := int((results["trend"] == "falling").sum()):
         notes.append(f"Curves still falling at their last step: {falling} of {len(results)}.")
+    if study.tuned:
+        notes.append(
+            "η is tuned for each method at each point, on other seeds. The intervals leave out "
+            "the noise of that search, which more runs reduce."
+        )
     if study.tuned and (edges := int(results["eta_used"].map(at_edge).sum())):
         notes.append(f"Curves whose best η is at the edge of the range searched: {edges}.")
     if not study.tuned and "eta" not in swept:

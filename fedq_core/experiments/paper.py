@@ -12,7 +12,7 @@ from importlib.resources import files
 import numpy as np
 
 from fedq_core.checks import Floats
-from fedq_core.experiments.experiment import Etas, Experiment
+from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.presets import example
 from fedq_core.experiments.running import part, run
 from fedq_core.experiments.statistics import Interval, mean_interval
@@ -41,7 +41,7 @@ class Series:
 def base_experiment(number: int, own_tables: bool) -> Experiment:
     """The paper does not state η for Figures 4 and 5. That it is 0.05 is our inference."""
     base = example("paper").replace(q0="uniform-per-agent" if own_tables else "uniform")
-    return base if number == 3 else base.replace(etas=Etas(), eta=0.05, steps=300)
+    return base if number == 3 else base.replace(eta=0.05, steps=300)
 
 
 def inverse_square(normalised_error: Floats) -> Floats:

@@ -186,8 +186,8 @@ def _unpaid_price(run: Run) -> list[str]:
     if run.learners["eqavg"].eta == run.learners["imavg"].eta:
         return [f"{opening} At one η it takes larger, noisier steps, so tune η for each method."]
     return [
-        f"{opening} The theory bounds how many more steps EqAvg may need. It does not promise "
-        "a gap at the end of a run that is long enough for both: compare them at a smaller T too."
+        f"{opening} The theory gives the most that EqAvg can pay, and a larger η or a longer run "
+        "can make up for it. Sweep T and K, with η tuned, to see where the methods part."
     ]
 
 

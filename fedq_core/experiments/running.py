@@ -1,6 +1,6 @@
 """Run an experiment, reusing whatever the cache holds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -31,6 +31,7 @@ Rules = Mapping[str, Rule]
 # No experiment can have a seed this large, so tuning never sees the draws that are reported.
 TUNING_SEED = 2**64
 FLAT = 0.01
+FINER_RATES = 6
 COMPARED = ("eqavg", "imavg")
 
 
@@ -92,7 +93,7 @@ class Run:
 
     def summary_rows(self) -> list[dict[str, Any]]:
         cover, gaps = self.coverage, self.scene.world_gaps
-        reference = next(iter(self.results.values()))
+        first, reference = next(iter(self.results.items()))
         rows = []
         for name, result in self.results.items():
             final, arrival = result.error[:, -1], self.arrivals[name]
@@ -110,6 +111,7 @@ class Run:
                 row |= _with_interval(f"{axis}_to_target", arrival.cost(costs), *interval)
             rows.append(
                 row
+                | {"difference_from": first}
                 | {"runs_reached": arrival.runs_reached, "trend": self.trends[name]}
                 | {"uploads": int(result.uploads[-1])}
                 | {"mu_min": cover.mu_min, "mu_avg": cover.mu_avg, "c_het": cover.c_het}
@@ -156,30 +158,52 @@ def tune(experiment: Experiment, rules: Rules | None = None) -> "pd.DataFrame":
 
     errors = tuning_errors(experiment, rules)
     return pd.DataFrame(
-        {"method": name, "eta": eta, "error": errors[name].min(), "at_edge": at_edge(eta)}
+        {"method": name, "eta": eta, "error": min(errors[name].values()), "at_edge": at_edge(eta)}
         for name, eta in best_etas(experiment, errors).items()
     )
 
 
 def tuning_errors(
     experiment: Experiment, rules: Rules | None = None, progress: Progress | None = None
-) -> dict[str, Floats]:
-    """For each method, its mean final error at each of ETAS."""
+) -> dict[str, dict[float, float]]:
+    """For each method, its mean final error at each of ETAS, and at finer rates around the best."""
     learners, scene = learners_of(experiment, rules), scene_of(experiment)
-    tried = [learner.with_eta(eta) for learner in learners.values() for eta in ETAS]
-    results = results_of(experiment, scene, tried, progress, TUNING_SEED)
-    errors = np.reshape([result.error[:, -1].mean() for result in results], (-1, len(ETAS)))
-    return dict(zip(learners, errors, strict=True))
+    errors: dict[str, dict[float, float]] = {name: {} for name in learners}
+
+    def attempt(rates: Mapping[str, Sequence[float]], progress: Progress | None) -> None:
+        tried = [learners[name].with_eta(eta) for name in learners for eta in rates[name]]
+        results = results_of(experiment, scene, tried, progress, TUNING_SEED)
+        for learner, result in zip(tried, results, strict=True):
+            errors[learner.method.name][learner.eta] = float(result.error[:, -1].mean())
+
+    attempt(dict.fromkeys(learners, ETAS), part(progress, 0, 0.7))
+    # The error can have a sharp minimum, which the coarse rates miss by enough to swap two methods.
+    attempt({name: _finer(_least(each)) for name, each in errors.items()}, part(progress, 0.7, 1))
+    return errors
 
 
-def best_etas(experiment: Experiment, errors: Mapping[str, Floats]) -> dict[str, float]:
+def best_etas(
+    experiment: Experiment, errors: Mapping[str, Mapping[float, float]]
+) -> dict[str, float]:
     """A method that no η helps, such as Alone in a territory, keeps the one that it has."""
     return {
-        name: ETAS[int(curve.argmin())]
-        if np.ptp(curve) > FLAT * curve.min()
+        name: _least(each)
+        if max(each.values()) > (1 + FLAT) * min(each.values())
         else experiment.eta_of(name)
-        for name, curve in errors.items()
+        for name, each in errors.items()
     }
+
+
+def _least(errors: Mapping[float, float]) -> float:
+    return min(errors, key=errors.__getitem__)
+
+
+def _finer(eta: float) -> list[float]:
+    """Rates of two digits between `eta` and its neighbours in ETAS."""
+    at = ETAS.index(eta)
+    neighbours = (*ETAS[:at][-1:], *ETAS[at + 1 :][:1])
+    rates = (np.geomspace(eta, other, FINER_RATES // 2 + 2)[1:-1] for other in neighbours)
+    return [float(f"{rate:.2g}") for rate in np.concatenate(list(rates))]
 
 
 def at_edge(eta: float) -> bool:

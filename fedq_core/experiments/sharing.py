@@ -1,4 +1,4 @@
-"""An experiment as a link, and as a script."""
+"""An experiment as a link or a script, and a sweep as a command or a script."""
 
 import base64
 import json
@@ -7,6 +7,7 @@ import zlib
 
 from fedq_core.checks import InputError
 from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.study import Study
 from fedq_core.formats.documents import MB
 
 # Servers and proxies refuse longer addresses.
@@ -45,4 +46,25 @@ def to_python(experiment: Experiment) -> str:
         "run = fq.run(experiment)\n"
         "curves = run.curves()\n"
         'print(curves.groupby("method", sort=False).tail(1).to_string(index=False))\n'
+    )
+
+
+def sweep_command(study: Study) -> str:
+    flags = [f"--vary {name}={','.join(map(str, values))}" for name, values in study.vary.items()]
+    flags += ["--tune"] * study.tuned + ["--scale-eta"] * study.scale_eta
+    return f"fedq sweep experiment.json {' '.join(flags)} --out study"
+
+
+def sweep_script(study: Study) -> str:
+    vary = json.dumps(study.vary)
+    options = ", tuned=True" * study.tuned + ", scale_eta=True" * study.scale_eta
+    kind, method = (
+        ("chart", ()) if len(study.vary) == 1 else ("heatmap", study.experiment.methods[:1])
+    )
+    arguments = ", ".join(map(json.dumps, [*study.vary, *method, study.headline]))
+    return (
+        "import fedq_core as fq\nfrom fedq_core import plots\n\n"
+        'experiment = fq.Experiment.load("experiment.json")\n'
+        f"results = fq.sweep(experiment, {vary}{options})\n"
+        f"figure = plots.sweep_{kind}(results, {arguments})\n"
     )

@@ -38,8 +38,8 @@ class Speedup:
 
 
 def written(fit: Speedup, interval_name: str = "") -> str:
-    interval = f" ({interval_name}{fit.low:.2f} to {fit.high:.2f})" * bool(np.isfinite(fit.low))
-    return f"{fit.slope:.2f}{interval}".replace("-", "−")
+    interval = f" ({interval_name}{fit.low:z.2f} to {fit.high:z.2f})" * bool(np.isfinite(fit.low))
+    return f"{fit.slope:z.2f}{interval}".replace("-", "−")
 
 
 def speedup(results: "pd.DataFrame") -> dict[str, Speedup]:

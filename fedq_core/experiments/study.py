@@ -78,7 +78,7 @@ class Study:
 
     @cached_property
     def experiments(self) -> list[Experiment]:
-        base = self.experiment.replace(etas=Etas()) if "eta" in self.vary else self.experiment
+        base = self.experiment
         varied = [base.replace(**point) for point in self.points]
         return [with_scaled_eta(each, base.agents) for each in varied] if self.scale_eta else varied
 

@@ -27,7 +27,7 @@ def agents_to_draw(scene: Scene) -> list[int]:
     return first if setter in first else [*first[:-1], setter]
 
 
-def coverage_maps(scene: Scene, agents: Sequence[int] | None = None, height: int = 380) -> Chart:
+def coverage_maps(scene: Scene, agents: Sequence[int] | None = None, **size: int) -> Chart:
     """The agents' average μ, and the μ of each of `agents`, counted among those that are on."""
     cover, (setter, pair) = scene.coverage, scene.coverage.most_lopsided
     alone = len(scene.team) == 1
@@ -41,7 +41,7 @@ def coverage_maps(scene: Scene, agents: Sequence[int] | None = None, height: int
         )
         for k in drawn
     ]
-    return scene_maps(scene, SHARE, [together], small, height)
+    return scene_maps(scene, SHARE, [together], small, **size)
 
 
 def agent_maps(scene: Scene, agent: int) -> Chart:
@@ -58,14 +58,14 @@ def imbalance_map(scene: Scene) -> Chart:
     return scene_maps(scene, scale, [panel])
 
 
-def error_maps(run: Run) -> Chart:
+def error_maps(run: Run, **size: int) -> Chart:
     """|Q − Q*| of each method's final table, averaged over the runs."""
     truth = run.scene.team.optimum.q
     panels = [
         Panel(style.method_label(name), np.abs(result.q - truth).mean(axis=0))
         for name, result in run.results.items()
     ]
-    return scene_maps(run.scene, Scale("error", log=True, zero="none"), panels)
+    return scene_maps(run.scene, Scale("error", log=True, zero="none"), panels, (), **size)
 
 
 def scene_maps(
@@ -73,6 +73,6 @@ def scene_maps(
     scale: Scale,
     large: Sequence[Panel],
     small: Sequence[Panel] = (),
-    height: int = 380,
+    **size: int,
 ) -> Chart:
-    return pair_maps(scene.team.mdp, scene.layout, scene.team.live, scale, large, small, height)
+    return pair_maps(scene.team.mdp, scene.layout, scene.team.live, scale, large, small, **size)

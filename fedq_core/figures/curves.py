@@ -50,7 +50,7 @@ def error_curves(
                 "legendrank": 1000 + faint,
                 "x": x.astype(np.float64),
                 "y": values.mean,
-                "opacity": 0.5 if faint else 1,
+                "opacity": 0.6 if faint else 1,
                 "line": {"color": colour, "dash": dash, "width": 1.75 if faint else 3},
                 "hovertemplate": "%{y:.4g}",
             }

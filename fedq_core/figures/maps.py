@@ -43,8 +43,12 @@ def pair_maps(
     large: Sequence[Panel],
     small: Sequence[Panel] = (),
     height: int = 380,
+    width: int | None = None,
 ) -> Chart:
-    """Large maps side by side, or one among small ones. Pairs that are not live are blank."""
+    """Large maps side by side, or one among small ones. Pairs that are not live are blank.
+
+    A figure with a `width` stands alone, so it names its scale. One without must fit a phone.
+    """
     canvas = Canvas.of(mdp, layout)
     panels = [*large, *small]
     values = np.where(live, [panel.values for panel in panels], np.nan).reshape(len(panels), -1)
@@ -89,11 +93,19 @@ def pair_maps(
     traces += _markers(panels, places, canvas)
     right, bottom = (places[:, :2] + places[:, 2:] * (1, canvas.height)).max(axis=0)
     shapes, margin = [], {"l": 4, "r": 4, "t": 22, "b": 74 if any(p.marks for p in panels) else 52}
+    if width:
+        colour_axis["colorbar"]["title"] = {
+            "text": scale.name,
+            "side": "top",
+            "font": {"size": 13},
+        }
+        margin["b"] += 30
     if layout is None:
-        unit = min(NARROW / right, (height - margin["b"] - 38) / bottom)
-        texts, width = _matrix_labels(canvas, places[: len(large)], unit)
-        traces += texts
-        margin |= {"l": width, "t": 38}
+        rows = [style.short(label, 24 if width else 11) for label in canvas.rows]
+        margin |= {"l": int(LETTER * max(6, *map(len, rows))) + 8, "t": 38}
+        room = width - margin["l"] if width else NARROW
+        unit = min(room / right, (height - margin["b"] - margin["t"]) / bottom)
+        traces += _matrix_labels(canvas, rows, places[: len(large)], unit)
     else:
         cell_places = places / (1, 1, layout.letters.shape[1])
         centres, letters = landmarks(layout)
@@ -106,6 +118,7 @@ def pair_maps(
         **style.picture_axes((0, right), (0, bottom)),
         coloraxis=colour_axis,
         shapes=shapes,
+        width=width,
         margin=margin | {"autoexpand": False},
         legend={
             "orientation": "h",
@@ -120,8 +133,8 @@ def pair_maps(
     )
 
 
-def _matrix_labels(canvas: Canvas, places: Floats, unit: float) -> tuple[list[Trace], int]:
-    """As many as fit at `unit` pixels to the unit, and the margin that they need."""
+def _matrix_labels(canvas: Canvas, rows: list[str], places: Floats, unit: float) -> list[Trace]:
+    """As many as fit at `unit` pixels to the unit."""
     size = places[0, 2]
 
     def fitting(labels: Sequence[str], length: float, room: float) -> tuple[Floats, list[str]]:
@@ -133,18 +146,16 @@ def _matrix_labels(canvas: Canvas, places: Floats, unit: float) -> tuple[list[Tr
     numbered = all(label.isdecimal() for label in canvas.columns)
     letters = max(4, int(size * unit / len(canvas.columns) / LETTER))
     columns = [style.short(label, 9 if numbered else letters) for label in canvas.columns]
-    rows = [style.short(label, 11) for label in canvas.rows]
     across, above = fitting(columns, size, LETTER * (max(map(len, columns)) + numbered))
     down, beside = fitting(rows, size * canvas.height, LINE)
     tops = np.add.outer(places[:, 0], across).ravel()
-    traces = [
+    return [
         style.labels(np.c_[tops, 0 * tops], above * len(places), "top center", size=11),
         style.labels(np.c_[0 * down, down], [f"{row} " for row in beside], "middle left", size=11),
         style.labels(
             np.zeros((1, 2)), [f"{canvas.columns_are}   " * numbered], "top left", size=11
         ),
     ]
-    return traces, int(LETTER * max(6, *map(len, rows))) + 8
 
 
 def wall_shapes(layout: Layout, origins: list[tuple[float, float, float]]) -> list[Trace]:

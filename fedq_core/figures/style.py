@@ -23,6 +23,11 @@ LOOKS = {
     "fedsynq": ("#CC6BA6", "20px,4px"),
     "countavg": ("#B8A000", "10px,3px,3px,3px,3px,3px"),
 }
+MARKERS = dict(
+    zip(
+        LOOKS, ("square", "circle", "triangle-up", "diamond", "triangle-down", "cross"), strict=True
+    )
+)
 OWN_LOOKS = (("#8A63E8", "solid"), ("#00A3B4", "dash"), ("#A5683C", "dashdot"), ("#D43D51", "dot"))
 NEUTRAL = "#858B96"
 FAINT = "rgba(133,139,150,0.28)"

@@ -7,7 +7,7 @@ import numpy as np
 
 from fedq_core.checks import InputError, one_of
 from fedq_core.experiments import paper
-from fedq_core.experiments.experiment import Experiment
+from fedq_core.experiments.experiment import SYMBOLS, Experiment
 from fedq_core.experiments.readings import figure
 from fedq_core.experiments.worlds import Garnet, Grid
 from fedq_core.figures import style
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 QUANTITIES = {
     "error": "Final error",
+    "normalised_error": "Normalised final error",
     "mse": "Mean squared final error",
     "steps_to_target": "Steps to the target",
     "uploads_to_target": "Numbers uploaded to reach the target",
@@ -39,7 +40,7 @@ def sweep_chart(
 ) -> Chart:
     """A line for each method, with 95% intervals. Points that miss the target sit on top."""
     one_of("quantity", quantity, QUANTITIES)
-    one_of("x", x, results.columns)
+    x = _column("x", x, results)
     results = results[np.isfinite(results[x].astype(float))]
     finite = results[quantity][np.isfinite(results[quantity])]
     log_y = quantity != "difference" and len(finite) > 0 and bool(finite.min() > 0)
@@ -80,7 +81,10 @@ def sweep_chart(
         x_axis |= style.log_ticks(values) if log_x else {}
     elif _have_room(np.log(values) if log_x else values):
         x_axis |= {"tickvals": values.tolist(), "ticktext": [figure(value) for value in values]}
-    y_axis = style.axis(QUANTITIES[quantity], log_y, zeroline=quantity == "difference")
+    title = QUANTITIES[quantity]
+    if quantity == "difference" and len(results):
+        title = f"Final error minus {style.method_label(results['difference_from'].iloc[0])}'s"
+    y_axis = style.axis(title, log_y, zeroline=quantity == "difference")
     y_axis |= (
         style.log_ticks(np.concatenate([finite, *(t["y"] for t in traces if t["mode"] == "lines")]))
         if log_y
@@ -108,6 +112,7 @@ def sweep_heatmap(
 ) -> Chart:
     """One method over two settings. The colour scale is that of all the methods in `results`."""
     one_of("quantity", quantity, QUANTITIES)
+    x, y = _column("x", x, results), _column("y", y, results)
     rows = results[results["method"] == one_of("method", method, set(results["method"]))]
     if rows.duplicated([x, y]).any():
         raise InputError(f"A heatmap needs one point for each {x} and {y}, but there are several.")
@@ -167,6 +172,10 @@ def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 
     return style.framed(traces, height, **axes)
 
 
+def _column(field: str, name: str, results: "pd.DataFrame") -> str:
+    return one_of(field, SYMBOLS.get(name, name), results.columns)
+
+
 def _line(method: str, x: np.ndarray, y: np.ndarray, notes: list[str]) -> Trace:
     colour, dash = style.look(method)
     return {
@@ -178,7 +187,7 @@ def _line(method: str, x: np.ndarray, y: np.ndarray, notes: list[str]) -> Trace:
         "y": y.astype(np.float64),
         "text": notes,
         "line": {"color": colour, "dash": dash, "width": 2.5},
-        "marker": {"color": colour, "size": 9},
+        "marker": {"color": colour, "size": 9, "symbol": style.MARKERS.get(method, "star")},
         "hovertemplate": "%{text}" if any(notes) else "%{x}: %{y:.4g}",
     }
 

@@ -85,7 +85,8 @@ def load_policies(
     path: File, mdp: MDP, *, decimal: str | None = None, sheet: str | None = None
 ) -> Floats:
     """(K, S, A) behaviour policies from a CSV, TSV or xlsx table."""
-    return policy_table.read(read_bytes(path), mdp, Answers(decimal=decimal, sheet=sheet))
+    named = policy_table.read(read_bytes(path), mdp, Answers(decimal=decimal, sheet=sheet))
+    return np.stack(list(named.values()))
 
 
 def save_mdp(mdp: MDP, path: File) -> None:

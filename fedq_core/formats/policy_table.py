@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fedq_core.checks import Floats, InputError, Ints, listed
+from fedq_core.checks import Floats, InputError, Ints, listed, shown
 from fedq_core.formats import cells
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.documents import MAX_PAIRS, check_limit
@@ -15,9 +15,8 @@ from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import checked_policies, uniform_policy
 
 
-def read(data: bytes, mdp: MDP, answers: Answers) -> Floats:
-    """(K, S, A), with K = 1 if the table has no agent column. Agents keep their labels' order."""
-
+def read(data: bytes, mdp: MDP, answers: Answers) -> dict[str, Floats]:
+    """An (S, A) policy for each label in the agent column, or just one if there is none."""
     action_index = {label: a for a, label in enumerate(mdp.actions)}
 
     def read_header(row: list[str]) -> dict[str, int] | None:
@@ -66,7 +65,15 @@ def read(data: bytes, mdp: MDP, answers: Answers) -> Floats:
         )
     # States that the start cannot reach may be left out.
     policies = np.where(listed_states[..., None], policies, uniform_policy(mdp))
-    return checked_policies(mdp, policies)
+    try:
+        return dict(zip(agents, checked_policies(mdp, policies), strict=True))
+    except InputError as error:
+        if "agent" in sheet.columns or not sheet.ignored:
+            raise
+        raise InputError(
+            f"{error} The column {shown(sheet.ignored[0])} was not used: if it tells the agents "
+            "apart, head it 'agent'."
+        ) from None
 
 
 def write(mdp: MDP, policies: Floats) -> bytes:

@@ -38,7 +38,7 @@ SPELLINGS = {
     "cost": "cost costs",
     "done": "done terminal terminated ends end isterminal isdone",
     "model": "model idmodel modelid idoutcome world",
-    "agent": "agent k idagent agentid",
+    "agent": "agent k idagent agentid client site",
 }
 ROLES = {spelling: role for role, text in SPELLINGS.items() for spelling in text.split()}
 

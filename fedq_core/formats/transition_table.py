@@ -3,7 +3,6 @@
 import csv
 import io
 from collections import Counter
-from itertools import chain
 
 import numpy as np
 
@@ -48,9 +47,7 @@ def read(data: bytes, answers: Answers) -> Reading:
     }
 
     origins, targets = sheet.labels("state"), sheet.labels("next_state")
-    states, state_of = cells.index_labels(
-        chain.from_iterable(zip(origins, targets, strict=True)), known["states"]
-    )
+    states, state_of = cells.index_labels(origins + targets, known["states"])
     actions, action_of = cells.index_labels(sheet.labels("action"), known["actions"])
     owners = sheet.labels("model") if "model" in sheet.columns else [""] * len(origins)
     names, model_of = cells.index_labels(owners)

@@ -116,7 +116,7 @@ def checked_policies(mdp: MDP, policies: Floats) -> Floats:
         if bad.any():
             k, pair = divmod(int(bad.argmax()), S * A)
             raise InputError(
-                f"policies {rule}, but agent {k} has {shown(policies[k].flat[pair])} "
+                f"policies {rule}, but agent {k} has {policies[k].flat[pair]:.6g} "
                 f"at {mdp.pair_name(pair)}."
             )
     if (np.abs(np.einsum("ksa->ks", policies) - ~mdp.terminal) <= EXACT).all():

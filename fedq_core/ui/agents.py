@@ -189,7 +189,7 @@ def files(chosen: Selection, scene: Scene) -> None:
     )
     if policies is None:
         return
-    tables = [PolicyTable.of(mdp, policy) for policy in policies]
+    tables = [PolicyTable.of(mdp, policy) for policy in policies.values()]
 
     def give(now: Experiment) -> Experiment:
         if len(tables) == 1:
@@ -200,6 +200,9 @@ def files(chosen: Selection, scene: Scene) -> None:
     if uploads.take([upload], digest(*tables), give):
         count = len(tables) if len(tables) > 1 else 1 + chosen.last - chosen.first
         st.success(f"Imported policies for {counted(count, 'agent')}.", icon=":material/check:")
+        if len(tables) > 1 and list(policies) != list(map(str, range(count))):
+            names = [f"{name} is agent {k}" for k, name in enumerate(policies)]
+            text.say(f"{listed(names, 20)}.", kind="note")
 
 
 def changes(experiment: Experiment) -> None:

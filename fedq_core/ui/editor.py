@@ -20,7 +20,7 @@ PROBLEM = "problem"
 
 @dataclass
 class _Memory:
-    drafts: dict[str, Any] = field(default_factory=dict)  # by what each was based on
+    drafts: dict[str, list[Any]] = field(default_factory=dict)  # by their basis, the newest last
     showing: str = ""
     revision: int = 0  # a new one makes the widget forget its own edits
 
@@ -34,7 +34,8 @@ class Editor(Generic[Kind]):
 
     @property
     def draft(self) -> Kind:
-        return self._memory.drafts.get(self.basis()) or self.fresh()
+        drafts = self._memory.drafts.get(self.basis())
+        return drafts[-1] if drafts else self.fresh()
 
     def change(self, how: Callable[[Kind], Kind]) -> None:
         """A change that comes from outside the table."""
@@ -71,7 +72,7 @@ class Editor(Generic[Kind]):
             row_height=30,
         )
         if faults:
-            first = min(faults)
+            first, state.session().undo_in_draft = min(faults), self._undo
             text.warn(
                 f"This is a draft with {counted(len(faults), 'faulty row')} (row {first + 1} "
                 f"{faults[first]}). The last valid table stays in use."
@@ -89,13 +90,19 @@ class Editor(Generic[Kind]):
     def _memory(self) -> _Memory:
         return state.session().scratch.setdefault(self.name, _Memory())
 
+    def _undo(self) -> None:
+        del self._memory.drafts.get(self.basis(), [])[-1:]
+        self._memory.revision += 1
+
     def _store(self, draft: Kind) -> None:
         memory, before = self._memory, self.basis()
-        memory.drafts[before] = draft
+        # The table reports the same edits again with later messages.
+        earlier = [each for each in memory.drafts.get(before, []) if each != draft]
+        memory.drafts[before] = [*earlier[-state.UNDO_DEPTH :], draft]
         if not draft.faults:
             if draft != self.fresh():
                 self.commit(draft)
             memory.showing = self.basis()
-            memory.drafts[memory.showing] = memory.drafts.pop(before)
+            memory.drafts[memory.showing] = memory.drafts.pop(before)[-1:]
         while len(memory.drafts) > KEPT_DRAFTS:
             del memory.drafts[next(iter(memory.drafts))]

@@ -138,7 +138,9 @@ def table(experiment: Experiment, stage: Stage) -> None:
         with st.popover("Start"):
             _start(stage)
         widgets.button("New blank MDP", lambda: set_world(Table.of(blank_mdp(experiment.gamma))))
-    widths = {"State": 70, "Action": 75, "Next state": 95, "Probability": 100, "Reward": 80}
+    states, actions = (min(7 * max(map(len, each)) + 20, 140) for each in (mdp.states, mdp.actions))
+    widths = {"State": max(states, 70), "Action": max(actions, 75), "Next state": max(states, 95)}
+    widths |= {"Probability": 100, "Reward": 80}
     columns = [st.column_config.TextColumn(name, width=width) for name, width in widths.items()]
     editor.draw([*columns, st.column_config.CheckboxColumn("Ends", width=65)])
     text.say(

@@ -84,7 +84,7 @@ def orders(experiment: Experiment) -> None:
 
 
 def _size(value: float) -> str:
-    return figure(value) if math.isfinite(value) else "no guarantee"
+    return figure(value) if math.isfinite(value) else "no\xa0guarantee"
 
 
 def _condition(order: theory.Order, tau: int) -> str:

@@ -32,7 +32,7 @@ LONGEST_SHOWN_SCRIPT = 20_000
 def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     """After a change the body goes first, so that its charts do not queue behind the controls."""
     own = state.session()
-    own.in_link = {}
+    own.in_link, own.undo_in_draft = {}, None
     if own.page != title:
         own.page, own.arrived = title, False
         widgets.renew_all()
@@ -109,7 +109,11 @@ def _top_row(with_tools: bool) -> None:
         return
     st.space("stretch")
     widgets.button(
-        "Undo", state.undo, type="tertiary", icon=":material/undo:", disabled=not own.past
+        "Undo",
+        state.undo,
+        type="tertiary",
+        icon=":material/undo:",
+        disabled=not (own.past or own.undo_in_draft),
     )
     widgets.button(
         "Redo", state.redo, type="tertiary", icon=":material/redo:", disabled=not own.future
@@ -134,6 +138,7 @@ def _share(experiment: Experiment, token: str) -> None:
         widgets.download("Save as JSON", experiment.to_json, "experiment.json")
         _open_file()
     with script:
+        st.caption("This script runs the experiment, and gives the curves on Explore.")
         if token != state.TOO_LARGE and len(source := to_python(experiment)) < LONGEST_SHOWN_SCRIPT:
             st.code(source, height=280)
         widgets.download("Save the script", lambda: to_python(experiment), "experiment.py")

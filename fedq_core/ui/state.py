@@ -23,6 +23,7 @@ class Session:
     experiment: Experiment = field(default_factory=Experiment)
     past: deque[Experiment] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
     future: list[Experiment] = field(default_factory=list)
+    undo_in_draft: Callable[[], None] | None = None  # while the page shows a faulty table
     pinned: Experiment | None = None
     view: dict[str, str] = field(default_factory=dict)  # choices that are not the experiment's
     in_link: dict[str, str] = field(default_factory=dict)  # those of them on the current page
@@ -81,7 +82,9 @@ def change(**changes: Any) -> None:
 
 
 def undo() -> None:
-    if (own := session()).past:
+    if (own := session()).undo_in_draft:
+        own.undo_in_draft()
+    elif own.past:
         own.future.append(own.experiment)
         own.experiment = own.past.pop()
 

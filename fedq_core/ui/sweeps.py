@@ -13,6 +13,7 @@ from fedq_core.experiments.experiment import Experiment
 from fedq_core.experiments.folder import to_csv
 from fedq_core.experiments.presets import SWEEPS
 from fedq_core.experiments.schema import Setting, digest
+from fedq_core.experiments.sharing import sweep_command, sweep_script
 from fedq_core.experiments.study import Rows, Study, parse_values
 from fedq_core.experiments.sweeping import as_frame, on_threads
 from fedq_core.figures.report import study_figures
@@ -115,7 +116,7 @@ def compute(study: Study) -> dict[int, Rows]:
     if missing and not stopped:
         costs = (run_cost(study.experiments[i], tuned=study.tuned) for i in missing)
         work.admit(sum(costs, Cost(0, 0)), key)
-    canvas, draws = st.empty(), 0
+    canvas, draws = st.container(key="canvas").empty(), 0
 
     def draw() -> None:
         nonlocal draws
@@ -180,16 +181,16 @@ def take_away(study: Study, finished: dict[int, Rows]) -> None:
 
 
 def command(study: Study, expanded: bool) -> None:
-    flags = [f"--vary {name}={','.join(map(str, values))}" for name, values in study.vary.items()]
-    flags += ["--tune"] * study.tuned + ["--scale-eta"] * study.scale_eta
-    with st.expander("Run this sweep from the command line", expanded=expanded):
+    with st.expander("Run this sweep from the command line or Python", expanded=expanded):
         widgets.download("experiment.json", study.experiment.to_json, "experiment.json")
         st.code(
-            f"fedq sweep experiment.json {' '.join(flags)} --out study",
+            sweep_command(study),
             language=None,
             wrap_lines=True,
         )
+        st.code(sweep_script(study), wrap_lines=True)
         text.say(
-            "It has no limits, resumes if interrupted, and takes --scheduler for a Dask cluster.",
+            "These have no limits. The command resumes if interrupted, and takes "
+            "--scheduler for a Dask cluster.",
             kind="note",
         )

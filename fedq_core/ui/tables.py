@@ -14,7 +14,7 @@ from fedq_core.markov.optimum import Solution
 
 
 def results(frame: pd.DataFrame, varied: Sequence[str] = ()) -> None:
-    first = METHODS[frame["method"].iloc[0]].label
+    first = METHODS[frame["difference_from"].iloc[0]].label
 
     def with_interval(column: str) -> list[str]:
         rows = zip(frame[column], frame[f"{column}_low"], frame[f"{column}_high"], strict=True)

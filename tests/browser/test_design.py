@@ -71,6 +71,9 @@ def test_a_draft_survives_a_change_of_page_and_is_normalised(visit):
     here.type_in_table(0, 3, "0.4")
     here.type_in_table(0, 4, "2")
     assert "sums to 0.4" in here.text and here.experiment == blank
+    here.type_in_table(1, 3, "0.7")
+    here.click("Undo")  # of the last cell alone
+    assert "1 faulty row" in here.text and here.experiment == blank
     here.click("Agents")
     here.click("Environment")
     here.click("Normalise those rows")

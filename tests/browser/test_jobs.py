@@ -62,7 +62,7 @@ def test_a_researchers_sweep_is_reproduced_by_its_command(visit, tmp_path, monke
     ]
     rows = [[plant, state, *row] for plant, row in PLANTS.items() for state in ("Good", "Worn")]
     (tmp_path / "mdp.xlsx").write_bytes(workbook(mdp=[["gamma", 0.9], *outcomes]))
-    (tmp_path / "team.xlsx").write_bytes(workbook(team=[["Agent", "State", "Run", "Mend"], *rows]))
+    (tmp_path / "team.xlsx").write_bytes(workbook(team=[["Site", "State", "Run", "Mend"], *rows]))
 
     here = visit("Environment", fq.Experiment(steps=2000, heterogeneity=0.5), editor="file")
     here.upload("mdp.xlsx")
@@ -72,6 +72,7 @@ def test_a_researchers_sweep_is_reproduced_by_its_command(visit, tmp_path, monke
     here.click("Agents")
     here.page.get_by_text("Policies in a file").click()
     here.upload("team.xlsx")
+    assert "North is agent 0, South is agent 1 and East is agent 2" in here.text
     mdp = fq.load_mdp("mdp.xlsx")
     policies = fq.load_policies("team.xlsx", mdp)
     assert here.experiment == fq.Experiment(environment=mdp, policies=policies, steps=2000)
@@ -86,7 +87,10 @@ def test_a_researchers_sweep_is_reproduced_by_its_command(visit, tmp_path, monke
     with here.page.expect_download() as download:
         here.click("experiment.json")
     download.value.save_as("experiment.json")
-    assert main(shlex.split(here.page.locator("pre code").inner_text())[1:]) == 0
+    command, script = here.page.locator("pre code").all_inner_texts()
+    exec(script, made := {})
+    assert made["results"]["error"].tolist() == pytest.approx(shown["error"].tolist())
+    assert main(shlex.split(command)[1:]) == 0
     pd.testing.assert_frame_equal(pd.read_csv("study/results.csv"), shown)
 
 

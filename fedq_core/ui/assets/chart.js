@@ -1,6 +1,7 @@
 // Keeps one Plotly chart alive and updates it in place. st.plotly_chart builds a new one at every
 // change and draws it twice, which takes several times as long.
 const GRID = "rgba(133,139,150,0.22)";
+const SAVED_WIDTH = 640; // so that the text stays legible in a paper's column
 
 function library(source) {
   return (window.fedqPlotly ??= new Promise((resolve, reject) => {
@@ -32,7 +33,8 @@ function tools(Plotly, box) {
   const save = () => {
     const figure = themed(box.spec, "#22252b", "white", "Helvetica, Arial, sans-serif");
     const { width, height } = box._fullLayout;
-    Plotly.downloadImage(figure, { format: "svg", filename: "fedq", width, height });
+    const filename = `fedq ${box.ariaLabel}`.toLowerCase().replace(/\W+/g, "-");
+    Plotly.downloadImage(figure, { format: "svg", filename, width: Math.min(width, SAVED_WIDTH), height });
   };
   const enlarge = () => (document.fullscreenElement ? document.exitFullscreen() : box.requestFullscreen());
   const buttons = [
