@@ -25,6 +25,7 @@ EXTREMES = {
     "huge rewards, gamma 0.999": {"goal_reward": 1e9, "gamma": 0.999, "world_heterogeneity": 1},
     "no rewards, only Alone": {"goal_reward": 0, "methods": ["alone"]},
     "agents that never move": {"slip": 0, "edits": [NEVER_MOVES], "off": [8]},
+    "periodic chains": {"environment": from_rows([(0, 0, 1, 1, 1), (1, 0, 0, 1, 0)])},
     "hostile labels": {"environment": hostile_mdp()},
     "your policies, too few": {"policies": np.eye(4)[:2, None].repeat(36, axis=1), "agents": 3},
     "a matrix": {"environment": {"kind": "riverswim", "states": 40}, "steps": 1},

@@ -74,7 +74,7 @@ def test_a_pair_that_is_hardly_visited_is_named(chance, explained):
         (12345.6, 3, "12,346"),
         (1.234567e-5, 3, "1.2×10⁻⁵"),
         (1.234567e9, 6, "1.23457×10⁹"),
-        (-np.inf, 3, "−∞"),
+        (np.float64("-inf"), 3, "−∞"),
     ],
 )
 def test_figures(value, digits, text):

@@ -21,7 +21,7 @@ UNEVEN = 2  # a C_het from which a reader expects ImAvg to win
 def figure(value: float, digits: int = 3) -> str:
     """A number for reading: 12,300 and 0.0123, or 1.2×10⁻⁵ where those would be long."""
     if not math.isfinite(value):
-        return "–" if math.isnan(value) else "−" * (value < 0) + "∞"
+        return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
     if value and not 1e-4 <= abs(value) < 1e7:
         mantissa, exponent = f"{value:.{1 if digits <= 3 else digits - 1}e}".split("e")
         return f"{mantissa}×10{str(int(exponent)).translate(SUPERSCRIPTS)}".replace("-", "−")

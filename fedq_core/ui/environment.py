@@ -41,7 +41,7 @@ def paint(experiment: Experiment, stage: Stage) -> None:
         widgets.button("Paint a new grid", lambda: set_world(Grid()))
         return
 
-    scratch, height, width = state.session().scratch, len(grid.map), len(grid.map[0])
+    scratch = state.session().scratch
     reward = scratch.setdefault("brush reward", 0.5)
     board, settings = st.columns([2.1, 1])
     with board:
@@ -69,24 +69,8 @@ def paint(experiment: Experiment, stage: Stage) -> None:
             )
     with settings:
         with st.container(horizontal=True, wrap=False):
-            widgets.tied(
-                st.number_input,
-                "Rows",
-                "rows",
-                height,
-                lambda rows: set_world(painting.resized(_grid(), rows=rows)),
-                min_value=1,
-                max_value=max(height, LONGEST_SIDE),
-            )
-            widgets.tied(
-                st.number_input,
-                "Columns",
-                "columns",
-                width,
-                lambda count: set_world(painting.resized(_grid(), columns=count)),
-                min_value=1,
-                max_value=max(width, LONGEST_SIDE),
-            )
+            _side("rows", len(grid.map))
+            _side("columns", len(grid.map[0]))
         widgets.tied(
             st.number_input,
             "The reward brush paints",
@@ -106,6 +90,18 @@ def paint(experiment: Experiment, stage: Stage) -> None:
             "Otherwise it stays, and is paid again at every step that ends there.",
         )
         sidebar.sliders(experiment, grid.own_settings(), prefix="paint ")
+
+
+def _side(name: str, length: int) -> None:
+    widgets.tied(
+        st.number_input,
+        name.title(),
+        name,
+        length,
+        lambda count: set_world(painting.resized(_grid(), **{name: count})),
+        min_value=1,
+        max_value=max(length, LONGEST_SIDE),
+    )
 
 
 def table(experiment: Experiment, stage: Stage) -> None:

@@ -33,7 +33,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     """After a change the body goes first, so that its charts do not queue behind the controls."""
     own = state.session()
     own.in_link, own.undo_in_draft = {}, None
-    if own.page != title:
+    if arriving := own.page != title:
         own.page, own.arrived = title, False
         widgets.renew_all()
     if not own.arrived:
@@ -58,7 +58,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
             sidebar(own.experiment)
 
     own.draw_frame = draw_frame
-    if not own.arrived or own.bad_link:
+    if arriving or own.bad_link:
         draw_frame()
     if own.bad_link:
         text.refuse(own.bad_link)

@@ -46,10 +46,10 @@ def tied(
     if widget in (st.selectbox, st.radio):
         options = more["options"] = list(more["options"])
         more["index"] = options.index(value) if value in options else None
+    elif widget in (st.pills, st.segmented_control, st.multiselect):
+        more["default"] = value
     else:
-        more[
-            "default" if widget in (st.pills, st.segmented_control, st.multiselect) else "value"
-        ] = value
+        more["value"] = value
     key = f"{name}--{tie.revision}"
     widget(label, key=key, on_change=state.guarded(receive, key), **more)
 
