@@ -107,6 +107,12 @@ def test_a_ready_made_sweep_shows_its_point(title, column, method, least, most):
     assert least < values[-1] / values[0] < most
 
 
+@pytest.mark.parametrize("changes", [{"goal_reward": 0}, {"world_heterogeneity": 1, "eta": 0.5}])
+def test_step_size_is_not_blamed_where_the_cause_is_another(changes):
+    notes = readings.run_caveats(fq.run(fq.Experiment().replace(**changes)))
+    assert not any("tune η" in note for note in notes)
+
+
 def test_tuning_leaves_a_method_that_no_eta_helps():
     tuned = fq.run(fq.Experiment(runs=2), tuned=True)
     assert tuned.experiment.eta_of("alone") == 0.15 != tuned.experiment.eta_of("eqavg")

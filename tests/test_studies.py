@@ -136,7 +136,7 @@ def test_example_and_inspect(capsys):
 
 def test_run_and_sweep_commands(saved, tmp_path, capsys):
     assert main(["run", saved, "--out", str(tmp_path / "run")]) == 0
-    curves = pd.read_csv(tmp_path / "run/curves.csv", float_precision="round_trip")
+    curves = pd.read_csv(tmp_path / "run/curves.csv", converters={"mean": float})
     assert curves["mean"].tolist() == fq.run(SMALL).curves()["mean"].tolist()
 
     sweep = ["sweep", saved, "--out", str(out := tmp_path / "sweep"), "--vary", "tau=1,10"]

@@ -180,7 +180,8 @@ def _unpaid_price(run: Run) -> list[str]:
     if not {"eqavg", "imavg"} <= set(results) or cover.c_het < UNEVEN or not cover.mu_avg:
         return []
     gap = mean_interval(paired_difference(results["imavg"], results["eqavg"]))
-    if gap.mean < 0 and not gap.high >= 0:
+    ends_lower = gap.mean < 0 and not gap.high >= 0  # one run has no interval
+    if ends_lower or gap.mean == 0 or run.scene.world_gaps:
         return []
     opening = f"C_het is {figure(cover.c_het)}, yet ImAvg does not end clearly lower."
     if run.learners["eqavg"].eta == run.learners["imavg"].eta:

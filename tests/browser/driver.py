@@ -57,7 +57,9 @@ class Visit:
             """() => {
               const state = document.querySelector("[data-testid=stApp]").dataset.testScriptState;
               const loading = document.querySelector("[data-testid=stSkeleton]");
-              if (state !== "notRunning" || loading) window.busyAt = performance.now();
+              const blocked = performance.now() - window.lookedAt > 250;
+              window.lookedAt = performance.now();
+              if (state !== "notRunning" || loading || blocked) window.busyAt = performance.now();
               return performance.now() - window.busyAt > 400;
             }"""
         )

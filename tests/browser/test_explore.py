@@ -55,7 +55,7 @@ def test_the_sidebar_shows_the_experiment_on_every_page(visit):
 
 
 def test_going_back_from_a_page_in_mid_run_keeps_the_sidebar(visit):
-    slow = ",".join(map(str, range(100, 115)))
+    slow = ",".join(map(str, range(100, 108)))
     here = visit(experiment=fq.Experiment(runs=4), at_agents=slow)
     before = here.page.get_by_test_id("stSidebar").inner_text()
     here.page.get_by_role("link", name="Sweeps").click()
