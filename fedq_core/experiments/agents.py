@@ -106,10 +106,8 @@ class PolicyTable(Description):
         """(S, A), with zeros in the states that have no row, or one that does not fit."""
         state = {label: s for s, label in enumerate(mdp.states)}
         action = {label: a for a, label in enumerate(mdp.actions)}
-        places, laid = (
-            np.array([action.get(label, -1) for label in self.actions]),
-            np.zeros(mdp.shape),
-        )
+        places = np.array([action.get(label, -1) for label in self.actions])
+        laid = np.zeros(mdp.shape)
         for (label, _), row in zip(self.rows, self.table, strict=True):
             used = places[row > 0]
             if label in state and (used >= 0).all() and mdp.available[state[label], used].all():

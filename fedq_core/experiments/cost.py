@@ -131,9 +131,8 @@ def run_cost(experiment: Experiment, *, tuned: bool = False, loss: bool = False)
     if tuned:
         tried = [each.with_eta(eta) for each in learners for eta in ETAS]
         missing = [x for x in tried if not store.get(result_key(experiment, x, TUNING_SEED))]
-        finer = missing[
-            : len(missing) * FINER_RATES // len(ETAS)
-        ]  # as many; which is not known yet
+        # The finer rates are not known yet, so as many coarse ones stand in for them.
+        finer = missing[: len(missing) * FINER_RATES // len(ETAS)]
         cost += _simulation_cost(experiment, missing) + _simulation_cost(experiment, finer)
     for learner in learners if loss else []:
         if store.get(loss_key(experiment, learner)) is None:

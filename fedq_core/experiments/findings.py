@@ -8,7 +8,7 @@ from fedq_core.checks import listed
 from fedq_core.experiments.running import at_edge
 from fedq_core.experiments.speedup import FITTED, Speedup, speedup, written
 from fedq_core.experiments.study import Study
-from fedq_core.learning.methods import METHODS
+from fedq_core.learning.methods import label_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ def sweep_findings(study: Study, results: "pd.DataFrame") -> list[str]:
     """The slopes against K, and where each method ends below or above the first."""
     findings = []
     if fitted := [fit for fit in _fits(study, results) if np.isfinite(fit.slope)]:
-        slopes = "; ".join(f"{_label(fit.method)} {written(fit)}" for fit in fitted)
+        slopes = "; ".join(f"{label_of(fit.method)} {written(fit)}" for fit in fitted)
         findings.append(
             f"Slope of the {FITTED[fitted[0].quantity]} against K, where linear speedup is −1: "
             f"{slopes}."
@@ -29,18 +29,18 @@ def sweep_findings(study: Study, results: "pd.DataFrame") -> list[str]:
         sides = {"below": high < 0, "above": low > 0, "the same as": (low == 0) & (high == 0)}
         sides["within the noise of"] = ~np.logical_or.reduce(list(sides.values()))
         clauses = [
-            f"{side} {_label(first)}'s{_at(study, rows, mask)}"
+            f"{side} {label_of(first)}'s{_at(study, rows, mask)}"
             for side, mask in sides.items()
             if mask.any()
         ]
-        findings.append(f"{_label(name)}'s error ends {'; '.join(clauses)}.")
+        findings.append(f"{label_of(name)}'s error ends {'; '.join(clauses)}.")
     return findings
 
 
 def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
     experiment, swept = study.experiment, set(study.vary)
     notes = [
-        f"{_label(fit.method)} {'has no slope' if np.isnan(fit.slope) else 'is off −1'}: "
+        f"{label_of(fit.method)} {'has no slope' if np.isnan(fit.slope) else 'is off −1'}: "
         f"{'; '.join(fit.reasons)}."
         for fit in _fits(study, results)
         if fit.reasons
@@ -82,10 +82,6 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
 
 def _fits(study: Study, results: "pd.DataFrame") -> list[Speedup]:
     return list(speedup(results).values()) if list(study.vary) == ["agents"] else []
-
-
-def _label(method: str) -> str:
-    return METHODS[method].label if method in METHODS else method
 
 
 def _at(study: Study, rows: "pd.DataFrame", mask: np.ndarray) -> str:

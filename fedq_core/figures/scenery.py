@@ -31,12 +31,8 @@ def scenery(scene: Scene, now: Round) -> dict[str, Any]:
         low, high = np.zeros(2), np.array(layout.letters.shape[::-1])
         places, names = landmarks(layout)
     elif is_graph:
-        low, high, places, names = (
-            low - 0.55,
-            high + 0.55,
-            centres,
-            list(map(style.short, mdp.states)),
-        )
+        low, high = low - 0.55, high + 0.55
+        places, names = centres, list(map(style.short, mdp.states))
     else:
         places, names = centres[:0], []
     links = np.unique(np.c_[mdp.state, mdp.next_state], axis=0) if is_graph else np.zeros((0, 2))

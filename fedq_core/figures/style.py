@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fedq_core.experiments.readings import figure
-from fedq_core.learning.methods import METHODS
+from fedq_core.learning.methods import label_of
 
 Trace = dict[str, Any]
 # A figure in Plotly's own JSON form. Building a go.Figure would cost more than drawing it.
@@ -23,11 +23,14 @@ LOOKS = {
     "fedsynq": ("#CC6BA6", "20px,4px"),
     "countavg": ("#B8A000", "10px,3px,3px,3px,3px,3px"),
 }
-MARKERS = dict(
-    zip(
-        LOOKS, ("square", "circle", "triangle-up", "diamond", "triangle-down", "cross"), strict=True
-    )
-)
+MARKERS = {
+    "eqavg": "square",
+    "imavg": "circle",
+    "alone": "triangle-up",
+    "pooled": "diamond",
+    "fedsynq": "triangle-down",
+    "countavg": "cross",
+}
 OWN_LOOKS = (("#8A63E8", "solid"), ("#00A3B4", "dash"), ("#A5683C", "dashdot"), ("#D43D51", "dot"))
 NEUTRAL = "#858B96"
 FAINT = "rgba(133,139,150,0.28)"
@@ -63,7 +66,7 @@ def look(method: str) -> tuple[str, str]:
 
 
 def method_label(method: str) -> str:
-    return METHODS[method].label if method in METHODS else inert(method)
+    return inert(label_of(method))
 
 
 def inert(text: str) -> str:

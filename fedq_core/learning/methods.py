@@ -59,6 +59,11 @@ METHODS = {
 }
 
 
+def label_of(name: str) -> str:
+    """A user's rule goes by its own name."""
+    return METHODS[name].label if name in METHODS else name
+
+
 def as_method(method: str | Rule, name: str | None = None) -> Method:
     if not callable(method):
         return METHODS[one_of("method", method, METHODS)]

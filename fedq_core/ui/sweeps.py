@@ -183,11 +183,7 @@ def take_away(study: Study, finished: dict[int, Rows]) -> None:
 def command(study: Study, expanded: bool) -> None:
     with st.expander("Run this sweep from the command line or Python", expanded=expanded):
         widgets.download("experiment.json", study.experiment.to_json, "experiment.json")
-        st.code(
-            sweep_command(study),
-            language=None,
-            wrap_lines=True,
-        )
+        st.code(sweep_command(study), language=None, wrap_lines=True)
         st.code(sweep_script(study), wrap_lines=True)
         text.say(
             "These have no limits. The command resumes if interrupted, and takes "
