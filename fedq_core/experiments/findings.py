@@ -77,7 +77,7 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
             )
     if experiment.runs == 1:
         return [*notes, "One run cannot tell a difference from noise."]
-    return [*notes, "Methods see the same draws. Intervals are 95%, for each point by itself."]
+    return [*notes, "Differences are paired by run. Intervals are 95%, for each point by itself."]
 
 
 def _fits(study: Study, results: "pd.DataFrame") -> list[Speedup]:
