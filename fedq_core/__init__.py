@@ -3,10 +3,10 @@
 The names below and those in `fedq_core.plots` are public. All other modules are internal.
 """
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.presets import example
 from fedq_core.formats.files import load_mdp, load_models, load_policies, load_starts, save_mdp
-from fedq_core.ground.checks import InputError
 from fedq_core.jobs import sweep
 from fedq_core.learning.own_parts import Scheme
 from fedq_core.learning.simulation import simulate

@@ -10,6 +10,9 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
+from fedq_core.base.checks import InputError, whole_number
+from fedq_core.base.progress import Progress
+from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.presets import PRESETS, example
 from fedq_core.explain.run import run_caveats
@@ -17,9 +20,6 @@ from fedq_core.explain.sweep import sweep_caveats, sweep_findings
 from fedq_core.explain.verdict import verdict
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import describe, read_paths
-from fedq_core.ground.checks import InputError, whole_number
-from fedq_core.ground.progress import Progress
-from fedq_core.ground.words import shown
 from fedq_core.jobs import run_into_folder, run_study
 from fedq_core.markov.optimum import solve
 from fedq_core.sweeps.folder import versions

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING
 
+from fedq_core.base.progress import Progress
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.ground.progress import Progress
 from fedq_core.runs.results import Rules
 from fedq_core.runs.running import Run, run
 from fedq_core.runs.tuning import Tuned

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import shown
 from fedq_core.figures import coverage, curves, sweeps
 from fedq_core.figures.frontier import frontier_chart
 from fedq_core.figures.style import as_figure
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import shown
 from fedq_core.runs.running import Run
 from fedq_core.sweeps.frontier import STEPS, UPLOADS
 

@@ -13,7 +13,7 @@ EDITORS = {"paint": "Paint a grid", "table": "Draw or type", "file": "Open a fil
 with shell.page("Environment") as experiment:
     built = work.environment(experiment)
     with st.container(horizontal=True, vertical_alignment="center", key="editors"):
-        is_grid = experiment.environment.kind == "grid" and not state.desk().draft
+        is_grid = experiment.environment.kind == "grid" and not state.editor_state().draft
         editor = widgets.view_choice(
             st.segmented_control,
             "Editor",

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError
 from fedq_core.explain.sweep import main_cause, sweep_caveats, sweep_findings, sweep_verdict
-from fedq_core.ground.checks import InputError
 from fedq_core.sweeps.workers import as_frame
 from fedq_core.ui.frame import shell
 from fedq_core.ui.kit import tables, text

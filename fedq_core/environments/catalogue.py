@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from fedq_core.base.checks import one_of
+from fedq_core.base.progress import checkpoint
 from fedq_core.environments.grid import DIRECTIONS, Layout, cell_label, parse_map
-from fedq_core.ground.checks import one_of
-from fedq_core.ground.progress import checkpoint
 from fedq_core.markov.mdp import MDP
 
 GYMNASIUM = ("FrozenLake", "FrozenLake8x8", "CliffWalking", "Taxi")

@@ -13,8 +13,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fedq_core.ground.checks import InputError, Ints
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import InputError, Ints
+from fedq_core.base.words import shown
 from fedq_core.markov.mdp import MDP
 
 OPEN, WALL, START, GOAL, PIT = LETTERS = ".", "#", "S", "G", "H"

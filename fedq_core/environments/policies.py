@@ -5,7 +5,7 @@ A team's dial h runs from 0, where all agents act alike, to 1, where they differ
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats
+from fedq_core.base.checks import Floats
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import solve
 from fedq_core.markov.team import uniform_policy

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from fedq_core.base.checks import Bools, Floats, Ints
+from fedq_core.base.progress import checkpoint
 from fedq_core.environments.grid import Layout
 from fedq_core.environments.policies import blend, proportional
-from fedq_core.ground.checks import Bools, Floats, Ints
-from fedq_core.ground.progress import checkpoint
 from fedq_core.markov.mdp import MDP
 
 FAR = 1e12

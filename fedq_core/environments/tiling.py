@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fedq_core.ground.checks import Ints
+from fedq_core.base.checks import Ints
 
 Ticks = list[tuple[float, str]]  # labels, by their distance along an edge in cells
 

@@ -12,11 +12,9 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from fedq_core.environments import policies
-from fedq_core.environments.territories import keep_to
-from fedq_core.ground.checks import Bools, Floats, InputError
-from fedq_core.ground.progress import checkpoint
-from fedq_core.ground.schema import (
+from fedq_core.base.checks import Bools, Floats, InputError
+from fedq_core.base.progress import checkpoint
+from fedq_core.base.schema import (
     FRACTIONS,
     LARGEST_SEED,
     Chance,
@@ -25,7 +23,9 @@ from fedq_core.ground.schema import (
     addition,
     setting,
 )
-from fedq_core.ground.words import counted, listed, readable, shown
+from fedq_core.base.words import counted, listed, readable, shown
+from fedq_core.environments import policies
+from fedq_core.environments.territories import keep_to
 from fedq_core.markov.distributions import divisors, sums_to_one
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import uniform_policy

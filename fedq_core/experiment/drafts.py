@@ -8,12 +8,12 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import AfterValidator, Field
 
+from fedq_core.base.checks import LARGEST_VALUE, LONGEST_LABEL, InputError
+from fedq_core.base.schema import Chance, Description
+from fedq_core.base.words import listed, shown
 from fedq_core.experiment.environments import BaseEnvironment, Table
 from fedq_core.experiment.outcomes import Outcomes
 from fedq_core.formats.cells import number
-from fedq_core.ground.checks import LARGEST_VALUE, LONGEST_LABEL, InputError
-from fedq_core.ground.schema import Chance, Description
-from fedq_core.ground.words import listed, shown
 from fedq_core.markov.distributions import divisors, sums_to_one
 from fedq_core.markov.mdp import MDP, UNPRINTABLE, tidy_label
 

@@ -7,6 +7,18 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from fedq_core.base.checks import Floats, InputError
+from fedq_core.base.schema import (
+    FRACTIONS,
+    LARGEST_SEED,
+    Chance,
+    Description,
+    Label,
+    Reward,
+    addition,
+    setting,
+)
+from fedq_core.base.words import counted
 from fedq_core.environments import catalogue
 from fedq_core.environments.classics import CLASSICS
 from fedq_core.environments.grid import (
@@ -21,18 +33,6 @@ from fedq_core.environments.grid import (
 )
 from fedq_core.environments.tiling import Tiling, taxi_towns
 from fedq_core.experiment.outcomes import Index, Outcomes
-from fedq_core.ground.checks import Floats, InputError
-from fedq_core.ground.schema import (
-    FRACTIONS,
-    LARGEST_SEED,
-    Chance,
-    Description,
-    Label,
-    Reward,
-    addition,
-    setting,
-)
-from fedq_core.ground.words import counted
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import check_alike
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, create_model, field_validator, model_validator
 
+from fedq_core.base.checks import InputError, one_of
+from fedq_core.base.schema import Description, Setting, setting
+from fedq_core.base.words import shown
 from fedq_core.experiment.setups import RunSetup, as_mdps
 from fedq_core.formats.documents import loadable, parse_document, read_bytes, write_bytes
-from fedq_core.ground.checks import InputError, one_of
-from fedq_core.ground.schema import Description, Setting, setting
-from fedq_core.ground.words import shown
 from fedq_core.learning.methods import METHODS
 
 FORMAT, VERSION = "fedq-experiment", 1

@@ -11,7 +11,7 @@ UNDO_DEPTH = 500
 
 
 @dataclass(frozen=True)
-class Desk:
+class EditorState:
     experiment: Experiment
     draft: Draft | None = None  # of its MDP, if that holds anything that the experiment does not
 
@@ -19,31 +19,31 @@ class Desk:
     def is_unfinished(self) -> bool:
         return bool(self.draft and self.draft.problem)
 
-    def with_experiment(self, experiment: Experiment) -> "Desk":
+    def with_experiment(self, experiment: Experiment) -> "EditorState":
         same_world = experiment.environment == self.experiment.environment
-        return Desk(experiment, self.draft if same_world else None)
+        return EditorState(experiment, self.draft if same_world else None)
 
-    def with_draft(self, draft: Draft) -> "Desk":
+    def with_draft(self, draft: Draft) -> "EditorState":
         """A valid draft becomes the MDP at once, and the team follows its new names."""
         draft = draft.replace(renamed=(*(self.draft.renamed if self.draft else ()), *draft.renamed))
         if draft.problem:
-            return Desk(self.experiment, draft)
+            return EditorState(self.experiment, draft)
         table, rest = draft.table, draft.respelt()
         experiment = renamed(self.experiment, draft.renamed).replace(environment=table)
-        return Desk(experiment, None if Draft.of(table, table.build(0)[0]) == rest else rest)
+        return EditorState(experiment, None if Draft.of(table, table.build(0)[0]) == rest else rest)
 
 
 @dataclass
 class History:
-    now: Desk
-    past: deque[Desk] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
-    future: list[Desk] = field(default_factory=list)
+    now: EditorState
+    past: deque[EditorState] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
+    future: list[EditorState] = field(default_factory=list)
 
-    def record(self, desk: Desk) -> None:
-        if desk != self.now:
+    def record(self, editor_state: EditorState) -> None:
+        if editor_state != self.now:
             self.past.append(self.now)
             self.future.clear()
-            self.now = desk
+            self.now = editor_state
 
     def undo(self) -> None:
         if self.past:

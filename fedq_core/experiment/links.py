@@ -7,11 +7,11 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.experiment import FORMAT, VERSION, Experiment
 from fedq_core.experiment.naming import Case
 from fedq_core.formats.documents import MB, parse_document
-from fedq_core.ground.checks import InputError
 
 # Servers and proxies refuse longer addresses.
 LONGEST_TOKEN = 7_800

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fedq_core.base.schema import Setting, digest
+from fedq_core.base.words import listed, readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.setups import TEAMS
-from fedq_core.ground.schema import Setting, digest
-from fedq_core.ground.words import listed, readable
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field, GetCoreSchemaHandler
 from pydantic_core import core_schema
 
-from fedq_core.ground.checks import read_only
-from fedq_core.ground.schema import Chance
+from fedq_core.base.checks import read_only
+from fedq_core.base.schema import Chance
 from fedq_core.markov.mdp import MDP
 
 Index = Annotated[int, Field(ge=0, le=10**9)]

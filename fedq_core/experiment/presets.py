@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from fedq_core.base.checks import one_of
 from fedq_core.experiment.environments import CATALOGUE, Garnet, TwoState
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.ground.checks import one_of
 
 
 @dataclass(frozen=True)

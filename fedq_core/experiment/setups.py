@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from fedq_core.base.checks import Floats, InputError, float_array, one_of
+from fedq_core.base.schema import FRACTIONS, LARGEST_SEED, Description, Reward, addition, setting
 from fedq_core.experiment.agents import (
     Agent,
     AgentEdit,
@@ -20,8 +22,6 @@ from fedq_core.experiment.agents import (
     Start,
 )
 from fedq_core.experiment.environments import Environment, Grid, Table
-from fedq_core.ground.checks import Floats, InputError, float_array, one_of
-from fedq_core.ground.schema import FRACTIONS, LARGEST_SEED, Description, Reward, addition, setting
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.problem import INITIAL_TABLES
 from fedq_core.learning.schedule import Schedule

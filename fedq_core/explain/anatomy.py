@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from fedq_core.base.checks import Bools, Floats, Ints
+from fedq_core.base.progress import Progress, part
+from fedq_core.base.words import counted, readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain import beyond
-from fedq_core.ground.checks import Bools, Floats, Ints
-from fedq_core.ground.progress import Progress, part
-from fedq_core.ground.words import counted, readable
 from fedq_core.learning.merge import Median
 from fedq_core.learning.record import ErrorMoments
 from fedq_core.runs.budget import Cost, recording_cost, run_cost

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from fedq_core.ground.words import readable
+from fedq_core.base.words import readable
 
 SHOWN = 4  # significant digits of a result
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from fedq_core.base.words import counted, readable
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.ground.words import counted, readable
 
 SETTINGS = (
     *("pace_heterogeneity", "attendance", "faulty", "upload_top", "tau_growth"),

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from fedq_core.base.words import counted, listed, readable
 from fedq_core.experiment.experiment import ETAS
 from fedq_core.explain.verdict import UNEVEN
-from fedq_core.ground.words import counted, listed, readable
 from fedq_core.markov.behaviour import Behaviour, MoreThan
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import uniform_policy

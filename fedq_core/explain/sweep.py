@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fedq_core.base.words import counted, listed, readable
 from fedq_core.experiment.experiment import ETAS
 from fedq_core.experiment.naming import setting_at, symbol, written
 from fedq_core.explain.verdict import AS_A_RATIO
-from fedq_core.ground.words import counted, listed, readable
 from fedq_core.learning.methods import label_of
 from fedq_core.sweeps import slopes
 from fedq_core.sweeps.frontier import STEPS, UPLOADS, arriving, efficient

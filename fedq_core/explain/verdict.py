@@ -1,6 +1,6 @@
 """The one sentence about a run, and the one about its team. Here a pair is called a move."""
 
-from fedq_core.ground.words import counted, readable
+from fedq_core.base.words import counted, readable
 from fedq_core.markov.coverage import Coverage
 from fedq_core.runs.measures import STUCK, paired_difference, trend
 from fedq_core.runs.running import Run

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from fedq_core.base.words import readable
 from fedq_core.explain.anatomy import Anatomy
 from fedq_core.explain.beyond import cause_of
 from fedq_core.figures import style
 from fedq_core.figures.curves import band, error_curves, level_line
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.ground.words import readable
 from fedq_core.runs.measures import AXES
 from fedq_core.runs.statistics import half_width
 
@@ -73,7 +73,7 @@ def bias_against_spread(anatomy: Anatomy) -> Chart:
         "mode": "markers",
         "x": bias[some].copy(),
         "y": spread[some].copy(),
-        "text": [style.inert(mdp.pair_name(pair)) for pair in pairs[some]],
+        "text": [style.escape_plotly(mdp.pair_name(pair)) for pair in pairs[some]],
         "marker": {"color": style.look(anatomy.method)[0], "size": 6, "opacity": 0.6},
         "cliponaxis": False,
         "hovertemplate": "%{text}<br>bias %{x:.3g}, spread %{y:.3g}<extra></extra>",
@@ -107,7 +107,10 @@ def worst_pairs(anatomy: Anatomy) -> Chart:
         "marker": {"color": style.look(anatomy.method)[0]},
         "hovertemplate": "%{x:.4g}<extra></extra>",
     }
-    ticks: Trace = {"tickvals": bars["y"], "ticktext": [f"{style.inert(name)} " for name in names]}
+    ticks: Trace = {
+        "tickvals": bars["y"],
+        "ticktext": [f"{style.escape_plotly(name)} " for name in names],
+    }
     return style.framed(
         [bars],
         HEIGHT,

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import Ints
+from fedq_core.base.words import readable
 from fedq_core.explain import arithmetic
-from fedq_core.ground.checks import Ints
-from fedq_core.ground.words import readable
 from fedq_core.learning.methods import Method
 from fedq_core.learning.rounds import Round
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import Bools
 from fedq_core.environments.grid import DIRECTIONS
 from fedq_core.environments.tiling import Tiling, in_order
 from fedq_core.experiment.drafts import GRAPH_ACTIONS, GRAPH_STATES
 from fedq_core.figures.canvas import landmarks, state_positions
-from fedq_core.ground.checks import Bools
 from fedq_core.runs.federation import BuiltEnvironment
 
 MATRIX_STATES = 24

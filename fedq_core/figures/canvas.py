@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.environments.grid import GOAL, PIT, START, Layout
 from fedq_core.experiment.drafts import GRAPH_STATES
-from fedq_core.ground.checks import Floats, Ints
 from fedq_core.markov.mdp import MDP
 from fedq_core.runs.federation import BuiltEnvironment
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.words import counted, listed, readable
 from fedq_core.environments.grid import DIRECTIONS
 from fedq_core.experiment.agents import Member, OneAction, Territory, laid_start
 from fedq_core.experiment.drafts import Draft
@@ -16,9 +17,8 @@ from fedq_core.figures import style
 from fedq_core.figures.board import board, rare_shares, single
 from fedq_core.figures.design import fits_a_graph
 from fedq_core.figures.stage import SHARE_VALUES, coverage_numbers
-from fedq_core.ground.words import counted, listed, readable
 from fedq_core.markov.mdp import MDP
-from fedq_core.runs import roster
+from fedq_core.runs import team_edits
 from fedq_core.runs.federation import Federation
 
 EACH_ALONE = 12  # agents, beyond which those that are alike share a card
@@ -34,7 +34,7 @@ PACE = {
 def crew(experiment: Experiment, federation: Federation, selected: Sequence[int]) -> dict[str, Any]:
     """The page of cards that holds the first selected agent."""
     e, built, mdp = experiment, federation.built, federation.built.mdp
-    team, worlds = roster.members(e), e.environment.variants(e.agents, e.world_heterogeneity)
+    team, worlds = team_edits.members(e), e.environment.variants(e.agents, e.world_heterogeneity)
     paces = e.paces
     kinds: dict[object, list[int]] = {}
     for k, member in enumerate(team):
@@ -60,7 +60,7 @@ def crew(experiment: Experiment, federation: Federation, selected: Sequence[int]
         "headline": coverage_headline(federation.coverage),
         "numbers": coverage_numbers(federation),
         "selected": list(selected),
-        "kinds": roster.KINDS,
+        "kinds": team_edits.KINDS,
         "colours": style.AGENTS,
     }
 
@@ -69,7 +69,7 @@ def _card(
     e: Experiment, federation: Federation, member: Member, agents: list[int]
 ) -> dict[str, Any]:
     mdp, policy, k = federation.built.mdp, member.policy, agents[0]
-    on, h = k not in e.off, e.heterogeneity if roster.is_by_hand(e) else 1
+    on, h = k not in e.off, e.heterogeneity if team_edits.is_by_hand(e) else 1
     start, misfits = laid_start(mdp, policy, member.start)
     misfits += policy.misfits(mdp)
     words = policy.words
@@ -105,7 +105,7 @@ def _card(
         "home": np.flatnonzero(policy.home(mdp)).tolist() if isinstance(policy, Territory) else [],
         "starts": np.flatnonzero(start if start.any() else mdp.start).tolist(),
         "ownStart": member.start is not None,
-        "policy": single(roster.policy_of(member, mdp)),
+        "policy": single(team_edits.policy_of(member, mdp)),
         "shares": rare_shares(mu),
     }
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from fedq_core.base.checks import Floats, one_of
+from fedq_core.base.words import readable
 from fedq_core.figures import style
 from fedq_core.figures.key import Key
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.ground.checks import Floats, one_of
-from fedq_core.ground.words import readable
 from fedq_core.runs.measures import AXES, MEASURES, STUCK, trend, turns_up
 from fedq_core.runs.running import Run
 from fedq_core.runs.statistics import Interval, mean_interval
@@ -171,7 +171,9 @@ def _x_axis(panel: Sequence[_Curve], title: str, log: bool, ticks: int) -> Trace
 
 
 def _name(curve: _Curve) -> str:
-    return ", ".join(filter(None, [style.method_label(curve.method), style.inert(curve.name)]))
+    return ", ".join(
+        filter(None, [style.method_label(curve.method), style.escape_plotly(curve.name)])
+    )
 
 
 def _line(curve: _Curve, current: str | None) -> Trace:
@@ -193,7 +195,11 @@ def _label(curve: _Curve, compared: bool, method_is_known: bool, key: Mapping[st
     method, end = style.method_label(curve.method), readable(curve.mean.mean[-1])
     if not compared:
         return f'<b>{method}</b> {end}<br><span style="font-size:0.93em">{_ending(curve)}</span>'
-    name = f"{key[curve.name]} {end}" if key else style.inert(style.short(curve.name, LONGEST_NAME))
+    name = (
+        f"{key[curve.name]} {end}"
+        if key
+        else style.escape_plotly(style.short(curve.name, LONGEST_NAME))
+    )
     text = name if name and method_is_known else ", ".join(filter(None, [method, name]))
     return f"<b>{text}</b>" if curve.main else text
 

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import setting_at, written
 from fedq_core.figures import style
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.ground.words import readable
 from fedq_core.sweeps.frontier import STEPS, UPLOADS, arriving, efficient
 
 if TYPE_CHECKING:

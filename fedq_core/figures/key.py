@@ -45,7 +45,9 @@ class Key:
         return [
             {
                 "text": APART.join(
-                    f"<b>{style.inert(words)}</b>" if name == current else style.inert(words)
+                    f"<b>{style.escape_plotly(words)}</b>"
+                    if name == current
+                    else style.escape_plotly(words)
                     for name, words in row.items()
                 ),
                 "xref": "paper",

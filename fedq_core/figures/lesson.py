@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.progress import Progress, part
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.player import numbers_in_a_round, player, telling_pair
 from fedq_core.figures.stage import Film, View, stage
 from fedq_core.figures.style import DARK_COLOURS
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.progress import Progress, part
 from fedq_core.runs.budget import Cost, replay_cost
 from fedq_core.runs.results import rounds_of
 from fedq_core.runs.running import Run

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fedq_core.base.checks import Bools, Floats
+from fedq_core.base.words import readable
 from fedq_core.environments.grid import Layout
 from fedq_core.figures import style
 from fedq_core.figures.canvas import Canvas, landmarks, wall_path
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.ground.checks import Bools, Floats
-from fedq_core.ground.words import readable
 from fedq_core.markov.mdp import MDP
 
 ASPECT = 1.35  # of the room that a figure of many maps usually has
@@ -56,7 +56,9 @@ def pair_maps(
     colours, colour_axis = _colours(values, scale)
     lattice = _Lattice.fitting(canvas.height, len(large), len(small))
     places = lattice.places
-    names = np.array([*(style.inert(mdp.pair_name(p)) for p in range(values.shape[1])), ""], object)
+    names = np.array(
+        [*(style.escape_plotly(mdp.pair_name(p)) for p in range(values.shape[1])), ""], object
+    )
 
     def heatmap(members: range, columns: int, rows: int, cells: Sequence[tuple[int, int]]) -> Trace:
         """The members, at their (row, column) cells, as one trace, which is quicker to draw."""
@@ -142,7 +144,7 @@ def _matrix_labels(canvas: Canvas, rows: list[str], places: Floats, unit: float)
         least = room * len(labels) / (length * unit)
         stride = next(n * 10**p for p in range(9) for n in (1, 2, 5) if n * 10**p >= least)
         at = (np.arange(len(labels)) + 0.5) * length / len(labels)
-        return at[::stride], [style.inert(label) for label in labels[::stride]]
+        return at[::stride], [style.escape_plotly(label) for label in labels[::stride]]
 
     numbered = all(label.isdecimal() for label in canvas.columns)
     letters = max(4, int(size * unit / len(canvas.columns) / LETTER))

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.figures.board import single
-from fedq_core.ground.checks import Floats, Ints
 
 FULLY_ONE_AGENTS = 9  # times the mean share, at which a place has its busiest agent's full colour
 NAMED_ALIKE = 2

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.progress import Progress
+from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.beyond import traits
 from fedq_core.explain.verdict import coverage_headline
@@ -13,8 +15,6 @@ from fedq_core.figures import style
 from fedq_core.figures.board import board, rare_shares, single
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.owners import owners
-from fedq_core.ground.progress import Progress
-from fedq_core.ground.words import readable
 from fedq_core.learning.methods import Method
 from fedq_core.learning.record import FirstRunTables
 from fedq_core.runs.budget import Cost, recording_cost

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from fedq_core.ground.words import readable
+from fedq_core.base.words import readable
 from fedq_core.learning.methods import label_of
 
 Trace = dict[str, Any]
@@ -74,10 +74,10 @@ def look(method: str) -> tuple[str, str]:
 
 
 def method_label(method: str) -> str:
-    return inert(label_of(method))
+    return escape_plotly(label_of(method))
 
 
-def inert(text: str) -> str:
+def escape_plotly(text: str) -> str:
     """Users' text, which Plotly would otherwise read as markup."""
     return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 

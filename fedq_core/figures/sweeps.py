@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fedq_core.base.checks import InputError, one_of
+from fedq_core.base.words import readable
 from fedq_core.experiment.environments import Garnet, Grid
 from fedq_core.experiment.experiment import SYMBOLS, Experiment
 from fedq_core.experiment.naming import written
 from fedq_core.figures import style
 from fedq_core.figures.curves import band
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.ground.checks import InputError, one_of
-from fedq_core.ground.words import readable
 from fedq_core.teaching import paper
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from fedq_core.ground import checks
-from fedq_core.ground.checks import InputError, one_of
-from fedq_core.ground.words import listed
+from fedq_core.base import checks
+from fedq_core.base.checks import InputError, one_of
+from fedq_core.base.words import listed
 from fedq_core.markov.mdp import MDP, Terminal
 
 if TYPE_CHECKING:

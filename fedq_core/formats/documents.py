@@ -14,8 +14,8 @@ from uuid import uuid4
 
 import charset_normalizer
 
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import shown
 
 MB = 1_000_000
 MAX_FILE_BYTES = 200 * MB

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, InputError, one_of
+from fedq_core.base.words import counted, listed
 from fedq_core.formats import (
     arrays,
     json_files,
@@ -34,8 +36,6 @@ from fedq_core.formats.documents import (
     write_bytes,
 )
 from fedq_core.formats.sheets import NoHeader
-from fedq_core.ground.checks import Floats, InputError, one_of
-from fedq_core.ground.words import counted, listed
 from fedq_core.markov.mdp import MDP, Terminal
 from fedq_core.markov.team import check_alike
 

@@ -2,11 +2,11 @@
 
 import re
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import listed, shown
 from fedq_core.environments.grid import grid_world, parse_map, spelt_map
 from fedq_core.formats.answers import FileContents
 from fedq_core.formats.documents import check_shape
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import listed, shown
 
 MEANINGS = {
     "S": "S is a start",

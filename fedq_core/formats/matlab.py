@@ -13,8 +13,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from fedq_core.base.checks import InputError
 from fedq_core.formats.documents import MAX_UNPACKED_BYTES, check_limit, damaged
-from fedq_core.ground.checks import InputError
 
 HEADER_BYTES = 128
 MATRIX, COMPRESSED = 14, 15

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import InputError, Ints, float_array
+from fedq_core.base.progress import checkpoint
+from fedq_core.base.words import listed, shown
 from fedq_core.formats.answers import FileContents
 from fedq_core.formats.documents import check_shape, check_version, parse_json
-from fedq_core.ground.checks import InputError, Ints, float_array
-from fedq_core.ground.progress import checkpoint
-from fedq_core.ground.words import listed, shown
 from fedq_core.markov.mdp import MDP
 
 FORMAT, VERSION = "fedq-mdp", 1

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from fedq_core.base.checks import InputError, whole_number
+from fedq_core.base.progress import checkpoint
+from fedq_core.base.words import shown
 from fedq_core.formats import cells
 from fedq_core.formats.answers import FileContents
 from fedq_core.formats.documents import MAX_ROWS, check_limit, check_shape
-from fedq_core.ground.checks import InputError, whole_number
-from fedq_core.ground.progress import checkpoint
-from fedq_core.ground.words import shown
 from fedq_core.markov.mdp import MDP
 
 # How many numbers each keyword takes; None is any number.

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, InputError, Ints
+from fedq_core.base.words import counted, listed, shown
 from fedq_core.formats import cells, shorthand
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.documents import MAX_PAIRS, check_limit, check_version
 from fedq_core.formats.sheets import Sheet, find_sheet, roles_in
 from fedq_core.formats.steps import Steps
-from fedq_core.ground.checks import Floats, InputError, Ints
-from fedq_core.ground.words import counted, listed, shown
 from fedq_core.markov.mdp import MDP, start_distribution
 from fedq_core.markov.team import checked_policies, uniform_policy
 

@@ -10,8 +10,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from fedq_core.base.progress import checkpoint
 from fedq_core.formats.documents import MAX_ROWS, check_limit, damaged, open_archive
-from fedq_core.ground.progress import checkpoint
 from fedq_core.markov.mdp import tidy_label
 
 Rows = Iterator[tuple[int, list[str]]]  # with their numbers in the file

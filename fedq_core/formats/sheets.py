@@ -7,13 +7,13 @@ from itertools import islice
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, InputError, Ints
+from fedq_core.base.progress import checkpoint
+from fedq_core.base.words import listed, shown
 from fedq_core.formats import cells
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.documents import check_limit, decode
 from fedq_core.formats.rows import MOST_CELLS, UNCOMPUTED, Rows, delimited_rows, workbook_rows
-from fedq_core.ground.checks import Floats, InputError, Ints
-from fedq_core.ground.progress import checkpoint
-from fedq_core.ground.words import listed, shown
 
 HEADER_WITHIN = 50
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from fedq_core.base.words import listed, shown
 from fedq_core.formats import cells
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.documents import MAX_ROWS, check_limit
 from fedq_core.formats.sheets import Sheet, role_of, roles_in
-from fedq_core.ground.words import listed, shown
 
 ANY = ("NA", "*")
 TO = re.compile(r"(?i)^(?:p|prob|to|next)[ _.:]+(.+)|^p\((.+)\)$")

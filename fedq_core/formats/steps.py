@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fedq_core.base.checks import Bools, Floats, InputError, Ints
+from fedq_core.base.words import counted, listed, shown
 from fedq_core.formats import cells
 from fedq_core.formats.documents import MAX_PAIRS, check_limit
 from fedq_core.formats.sheets import Sheet
-from fedq_core.ground.checks import Bools, Floats, InputError, Ints
-from fedq_core.ground.words import counted, listed, shown
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import uniform_policy
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from fedq_core.base.progress import Progress, part
 from fedq_core.figures.lesson import FILM_VALUES, MERGE_NUMBERS, course, outline, scene
-from fedq_core.ground.progress import Progress, part
 from fedq_core.handouts.demo import bytes_of_a_view
 from fedq_core.handouts.frame import Parts, check_size, page
 from fedq_core.teaching.lessons import lesson_files, load_lesson

@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.progress import Progress, part
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import written
 from fedq_core.explain.beyond import switched_on
 from fedq_core.explain.verdict import verdict
 from fedq_core.figures.stage import ALL_AT_ONCE, NAMED_VISITORS, SHARE_VALUES, Film, View, stage
 from fedq_core.figures.style import DARK_COLOURS
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.progress import Progress, part
 from fedq_core.handouts.frame import Parts, check_size, page
 from fedq_core.runs.budget import Cost
 from fedq_core.runs.running import run

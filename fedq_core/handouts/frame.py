@@ -12,9 +12,9 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from fedq_core.base.checks import InputError
 from fedq_core.figures.assets import PLOTLY_FOLDER, asset, bundled, packed
 from fedq_core.formats.documents import MB, write_bytes
-from fedq_core.ground.checks import InputError
 from fedq_core.sweeps.folder import versions
 
 MOST_BYTES = 50 * MB

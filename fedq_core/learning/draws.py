@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fedq_core.ground.checks import Floats, Ints
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning.compiled.compiler import compiled
 
 Bits = NDArray[np.uint64]

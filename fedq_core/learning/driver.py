@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fedq_core.ground.checks import InputError, one_of, whole_number
-from fedq_core.ground.progress import Progress
+from fedq_core.base.checks import InputError, one_of, whole_number
+from fedq_core.base.progress import Progress
 from fedq_core.learning.compiled import compiler
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.loop import Training
@@ -50,7 +50,7 @@ def choose_engine(name: str, extensions: Extensions) -> Engine:
     return Engine(True, CompiledTraining, 2**20, 2**22, 2**15, STAND_INS)
 
 
-class Harvest:
+class RunArrays:
     """What every run keeps of one method."""
 
     def __init__(self, problem: Problem) -> None:
@@ -74,7 +74,7 @@ def drive(
     workers: int | None = None,
     progress: Progress | None = None,
     recorders: Sequence[Recorder] = (),
-) -> list[Harvest]:
+) -> list[RunArrays]:
     """With `recorders`, one for each method and all alike, it stops at their last step."""
     threads = thread_count() if workers is None else whole_number("workers", workers, 1)
     threads = min(threads, problem.runs) if engine.compiled and not recorders else 1
@@ -83,7 +83,7 @@ def drive(
         # Handing them back to the system each time can triple the time of a run.
         np.empty(BATCH_ENTRIES)
     dynamics = build_dynamics(problem.team, compile_it=engine.compiled)
-    harvests = [Harvest(problem) for _ in methods]
+    harvests = [RunArrays(problem) for _ in methods]
     groups = [
         _Group(problem, dynamics, engine, kind, members, methods, harvests, recorders)
         for kind in dict.fromkeys(method.sampling for method in methods)
@@ -112,7 +112,7 @@ class _Group:
         kind: type[Sampling],
         members: list[int],
         methods: Sequence[Method],
-        harvests: Sequence[Harvest],
+        harvests: Sequence[RunArrays],
         recorders: Sequence[Recorder],
     ) -> None:
         self.problem, self.dynamics, self.engine = problem, dynamics, engine

@@ -3,7 +3,7 @@
 `simulate` and `Experiment` both take them from here, and parts read them from the Problem.
 """
 
-from fedq_core.ground.schema import Count, Description, addition
+from fedq_core.base.schema import Count, Description, addition
 
 
 class Extensions(Description):

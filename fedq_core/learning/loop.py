@@ -8,7 +8,7 @@ for each round:
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, Ints
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning.merge import Rule
 from fedq_core.learning.methods import Method
 from fedq_core.learning.own_parts import CheckedRule, CheckedUpload

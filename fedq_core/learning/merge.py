@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fedq_core.ground.checks import Bools, Floats, Ints
+from fedq_core.base.checks import Bools, Floats, Ints
 
 Rule = Callable[..., Floats]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, Ints, learning_rate, one_of
+from fedq_core.base.checks import Floats, Ints, learning_rate, one_of
 from fedq_core.learning.merge import Median, Rule, WeightedMean
 from fedq_core.learning.own_parts import Scheme
 from fedq_core.learning.sampling import EveryPair, Sampling, Trajectories

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fedq_core.ground.checks import LARGEST_VALUE, Bools, Floats, InputError, Ints, float_array
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import LARGEST_VALUE, Bools, Floats, InputError, Ints, float_array
+from fedq_core.base.words import shown
 from fedq_core.learning.merge import Rule
 from fedq_core.learning.problem import Problem
 from fedq_core.learning.upload import UploadStep

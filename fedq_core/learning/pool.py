@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
-from fedq_core.ground.checks import whole_number
-from fedq_core.ground.progress import Progress
+from fedq_core.base.checks import whole_number
+from fedq_core.base.progress import Progress
 
 TURN_SECONDS = 0.04
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fedq_core.ground import checks
-from fedq_core.ground.checks import Floats, InputError
+from fedq_core.base import checks
+from fedq_core.base.checks import Floats, InputError
 from fedq_core.learning.draws import Purpose, stream_keys, uniforms
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.schedule import Schedule

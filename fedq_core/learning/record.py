@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, Ints, read_only
+from fedq_core.base.checks import Floats, Ints, read_only
 from fedq_core.learning.loop import Training
 from fedq_core.learning.problem import Problem
 from fedq_core.markov.optimum import policy_losses

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, InputError
-from fedq_core.ground.progress import Progress
+from fedq_core.base.checks import Floats, InputError
+from fedq_core.base.progress import Progress
 from fedq_core.learning.driver import choose_engine, drive
 from fedq_core.learning.methods import Method
 from fedq_core.learning.problem import Problem

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fedq_core.ground import checks
-from fedq_core.ground.checks import Bools, Floats, Ints
-from fedq_core.learning.driver import Harvest
+from fedq_core.base import checks
+from fedq_core.base.checks import Bools, Floats, Ints
+from fedq_core.learning.driver import RunArrays
 from fedq_core.learning.record import ErrorMoments, PolicyLoss
 from fedq_core.learning.replay import Replay
 
@@ -26,7 +26,7 @@ class Result:
     _replay: Replay = field(repr=False)
 
     @classmethod
-    def of(cls, harvest: Harvest, method: str, replay: Replay) -> "Result":
+    def of(cls, harvest: RunArrays, method: str, replay: Replay) -> "Result":
         errors, costs = harvest.errors, harvest.spent.cumsum(axis=1) / len(harvest.errors)
         return cls(errors[..., 0], errors[..., 1], harvest.q, costs, method, replay)
 

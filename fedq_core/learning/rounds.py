@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fedq_core.ground.checks import Bools, Floats, Ints
+from fedq_core.base.checks import Bools, Floats, Ints
 from fedq_core.learning.loop import Training
 from fedq_core.learning.merge import Median, WeightedMean
 from fedq_core.learning.problem import Problem

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fedq_core.ground.checks import Bools, Floats, Ints
+from fedq_core.base.checks import Bools, Floats, Ints
 from fedq_core.learning.draws import (
     HALF,
     LOW_HALF,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, InputError, Ints, whole_number
+from fedq_core.base.checks import Floats, InputError, Ints, whole_number
 
 MOST_RECORDS = 200
 MOST_GROWING_ROUNDS = 2_000_000

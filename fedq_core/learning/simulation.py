@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from fedq_core.ground.progress import Progress
+from fedq_core.base.progress import Progress
 from fedq_core.learning.driver import choose_engine, drive
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.merge import Rule

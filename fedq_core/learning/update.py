@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, Ints
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning.sampling import IDLE, Dynamics
 
 # Yields each step's targets, from the tables as they stand when that step is asked for.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fedq_core.ground.checks import Bools, Floats, Ints
+from fedq_core.base.checks import Bools, Floats, Ints
 from fedq_core.learning.draws import Purpose, stream_keys, uniforms
 from fedq_core.learning.problem import Problem
 from fedq_core.learning.sampling import acts_in

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from fedq_core.ground.checks import InputError, Ints, float_array
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import InputError, Ints, float_array
+from fedq_core.base.words import shown
 
 Outcomes = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 

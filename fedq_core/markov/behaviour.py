@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from fedq_core.ground.checks import Floats
-from fedq_core.ground.progress import checkpoint
+from fedq_core.base.checks import Floats
+from fedq_core.base.progress import checkpoint
 from fedq_core.markov.chains import TINY, absorption, closed_classes, stationary
 from fedq_core.markov.mdp import MDP
 

@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
 
-from fedq_core.ground.checks import Bools, Floats, Ints
-from fedq_core.ground.progress import checkpoint
+from fedq_core.base.checks import Bools, Floats, Ints
+from fedq_core.base.progress import checkpoint
 
 ELIMINATE_UP_TO = 24
 PINS = (1, 16, 128)

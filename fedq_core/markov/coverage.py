@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fedq_core.ground.checks import Bools, Floats
+from fedq_core.base.checks import Bools, Floats
 from fedq_core.markov.behaviour import Behaviour, MoreThan
 from fedq_core.markov.chains import TINY
 from fedq_core.markov.mdp import MDP

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fedq_core.ground.checks import Bools, Floats, Ints
+from fedq_core.base.checks import Bools, Floats, Ints
 
 EXACT = 1e-12
 FLOAT32_SLACK = 1e-5

@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from fedq_core.ground import checks
-from fedq_core.ground.checks import LONGEST_LABEL, Bools, Floats, InputError, Ints, read_only
-from fedq_core.ground.words import listed, shown
+from fedq_core.base import checks
+from fedq_core.base.checks import LONGEST_LABEL, Bools, Floats, InputError, Ints, read_only
+from fedq_core.base.words import listed, shown
 from fedq_core.markov import adapters
 from fedq_core.markov.chains import reachable
 from fedq_core.markov.distributions import FLOAT32_SLACK, divisors, sums_to_one

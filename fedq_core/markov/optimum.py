@@ -11,9 +11,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu, spsolve
 
-from fedq_core.ground.checks import Bools, Floats, InputError, Ints
-from fedq_core.ground.progress import checkpoint
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import Bools, Floats, InputError, Ints
+from fedq_core.base.progress import checkpoint
+from fedq_core.base.words import shown
 from fedq_core.markov.mdp import MDP
 
 ROUNDING = 16 * np.finfo(np.float64).eps

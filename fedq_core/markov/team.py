@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fedq_core.ground.checks import Bools, Floats, InputError, Ints, float_array
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import Bools, Floats, InputError, Ints, float_array
+from fedq_core.base.words import shown
 from fedq_core.markov.distributions import EXACT, FLOAT32_SLACK, divisors, sums_to_one
 from fedq_core.markov.mdp import MDP, start_distribution
 from fedq_core.markov.optimum import Solution, solve

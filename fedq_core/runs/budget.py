@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.schema import digest
 from fedq_core.experiment.drafts import MOST_ROWS
 from fedq_core.experiment.environments import Environment, Table
 from fedq_core.experiment.experiment import ETAS, Experiment
 from fedq_core.experiment.outcomes import Outcomes
 from fedq_core.formats.files import reading_needs
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.schema import digest
 from fedq_core.learning.driver import choose_engine
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.methods import Method

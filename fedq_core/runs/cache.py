@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from fedq_core.ground.progress import Progress, checkpoint
+from fedq_core.base.progress import Progress, checkpoint
 from fedq_core.runs.limits import limits
 
 Value = TypeVar("Value")

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, read_only
+from fedq_core.base.progress import Progress, checkpoint
 from fedq_core.environments import policies
 from fedq_core.environments.grid import Layout
 from fedq_core.environments.territories import territories
 from fedq_core.experiment.agents import own_team
 from fedq_core.experiment.setups import EnvironmentSetup, TeamSetup
-from fedq_core.ground.checks import Floats, read_only
-from fedq_core.ground.progress import Progress, checkpoint
 from fedq_core.markov.coverage import Coverage, team_coverage
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import solve

@@ -4,8 +4,8 @@ import math
 import os
 from dataclasses import dataclass, fields
 
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import shown
 
 
 @dataclass(frozen=True)

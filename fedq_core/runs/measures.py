@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats
+from fedq_core.base.checks import Floats
 from fedq_core.learning.result import settling_slot
 from fedq_core.runs.statistics import mean_interval, percentile_interval, resampled_means
 

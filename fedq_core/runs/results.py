@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, InputError, read_only
+from fedq_core.base.progress import Progress
+from fedq_core.base.schema import digest
+from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.setups import RunSetup
-from fedq_core.ground.checks import Floats, InputError, read_only
-from fedq_core.ground.progress import Progress
-from fedq_core.ground.schema import digest
-from fedq_core.ground.words import shown
-from fedq_core.learning.driver import Harvest, choose_engine, drive
+from fedq_core.learning.driver import RunArrays, choose_engine, drive
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.merge import Rule
 from fedq_core.learning.methods import METHODS, Method, is_own, users_method
@@ -58,14 +58,14 @@ def result_keys(
     return [f"{shared} {method.name} {method.eta!r} {method.is_users}" for method in methods]
 
 
-def harvests_of(
+def run_arrays_of(
     setup: RunSetup,
     federation: Federation,
     methods: Sequence[Method],
     progress: Progress | None = None,
     seed_offset: int = 0,
-) -> list[Harvest]:
-    def simulate(missing: list[Method]) -> list[Harvest]:
+) -> list[RunArrays]:
+    def simulate(missing: list[Method]) -> list[RunArrays]:
         problem = problem_of(setup.only(RunSetup), federation, seed_offset)
         return drive(problem, missing, choose_engine("auto", problem.extensions), None, progress)
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, one_of
+from fedq_core.base.progress import Progress, part
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.ground.checks import Floats, one_of
-from fedq_core.ground.progress import Progress, part
 from fedq_core.learning.methods import Method
 from fedq_core.learning.replay import Replay
 from fedq_core.learning.result import Result
@@ -17,7 +17,7 @@ from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import Solution, solve
 from fedq_core.runs.federation import Federation, federation_of
 from fedq_core.runs.measures import AXES, MEASURES, Arrival, paired_difference, trend
-from fedq_core.runs.results import CachedReplay, Rules, harvests_of, methods_of
+from fedq_core.runs.results import CachedReplay, Rules, methods_of, run_arrays_of
 from fedq_core.runs.statistics import mean_interval
 from fedq_core.runs.tuning import Tuned, best_etas, checked_aim, tuning_scores
 
@@ -147,7 +147,7 @@ def run(
         methods = {name: method.at(best[name]) for name, method in methods.items()}
         progress = part(progress, 0.9, 1)
     federation, racing = federation_of(experiment, part(progress, 0, 0.1)), list(methods.values())
-    harvests = harvests_of(experiment, federation, racing, part(progress, 0.1, 1))
+    harvests = run_arrays_of(experiment, federation, racing, part(progress, 0.1, 1))
     replay = CachedReplay(experiment, federation, racing, [h.errors[..., 0] for h in harvests])
     results = {name: Result.of(h, name, replay) for name, h in zip(methods, harvests, strict=True)}
     return Run(experiment, results, federation, methods, replay, tuned)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from fedq_core.ground.checks import Floats
-from fedq_core.ground.progress import checkpoint
+from fedq_core.base.checks import Floats
+from fedq_core.base.progress import checkpoint
 
 RESAMPLES = 400
 COUNTS_AT_ONCE = 500_000

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, InputError
+from fedq_core.base.progress import Progress, part
+from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import ETAS, Experiment
-from fedq_core.ground.checks import Floats, InputError
-from fedq_core.ground.progress import Progress, part
-from fedq_core.ground.words import shown
 from fedq_core.learning.result import settling_slot
 from fedq_core.runs.federation import federation_of
-from fedq_core.runs.results import Rules, harvests_of, methods_of
+from fedq_core.runs.results import Rules, methods_of, run_arrays_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,7 +80,7 @@ def tuning_scores(
 
     def attempt(rates: Mapping[str, Sequence[float]], progress: Progress | None) -> None:
         tried = [methods[name].at(eta) for name in methods for eta in rates[name]]
-        harvests = harvests_of(experiment, federation, tried, progress, TUNING_SEED)
+        harvests = run_arrays_of(experiment, federation, tried, progress, TUNING_SEED)
         for method, harvest in zip(tried, harvests, strict=True):
             scores[method.name][method.eta] = score(harvest.errors[..., 0])
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fedq_core.ground.schema import digest
+from fedq_core.base.schema import digest
 
 DEEPEST = 8
 

@@ -8,11 +8,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import listed, shown
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.formats.cells import escaped
 from fedq_core.formats.documents import PARTIAL, parse_document, read_bytes, write_bytes
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import listed, shown
 from fedq_core.sweeps.study import FORMAT, VERSION, Rows, Study
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import counted, listed, readable
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import counted, listed, readable
 from fedq_core.learning.methods import method_named
 from fedq_core.runs.statistics import percentile_interval, resampled_means
 

@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import InputError, one_of
+from fedq_core.base.progress import Progress
+from fedq_core.base.schema import digest
+from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import SYMBOLS, Etas, Experiment
 from fedq_core.experiment.naming import setting_at
 from fedq_core.formats import cells
-from fedq_core.ground.checks import InputError, one_of
-from fedq_core.ground.progress import Progress
-from fedq_core.ground.schema import digest
-from fedq_core.ground.words import shown
 from fedq_core.runs import cache
 from fedq_core.runs.budget import Cost, run_cost, summary_cost
 from fedq_core.runs.federation import federation_of
-from fedq_core.runs.results import Rules, harvests_of, methods_of
+from fedq_core.runs.results import Rules, methods_of, run_arrays_of
 from fedq_core.runs.running import run
 from fedq_core.runs.tuning import Tuned, checked_aim
 from fedq_core.sweeps.fingerprints import captured, fingerprint
@@ -154,7 +154,7 @@ class Study:
         if len(task) > 1:
             first = self.experiments[task[0]]
             together = [x for i in task for x in methods_of(self.experiments[i]).values()]
-            harvests_of(first, federation_of(first, progress), together, progress)
+            run_arrays_of(first, federation_of(first, progress), together, progress)
         finished = {}
         for index in task:
             outcome = run(self.experiments[index], self.rules, tuned=self.tuned, progress=progress)

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.progress import Progress, watched
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import InputError
+from fedq_core.base.progress import Progress, watched
+from fedq_core.base.words import shown
 from fedq_core.sweeps.study import POINTS_AT_ONCE, Rows, Study
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
+from fedq_core.base.checks import InputError, one_of
+from fedq_core.base.words import readable, shown
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.ground.checks import InputError, one_of
-from fedq_core.ground.words import readable, shown
 from fedq_core.runs.running import Run
 
 Facts = dict[str, float]

@@ -17,13 +17,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from fedq_core.base.checks import InputError, one_of, whole_number
+from fedq_core.base.progress import Progress, part
+from fedq_core.base.schema import Description
+from fedq_core.base.words import listed, shown
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.presets import example
 from fedq_core.formats.documents import check_version, decode, read_bytes
-from fedq_core.ground.checks import InputError, one_of, whole_number
-from fedq_core.ground.progress import Progress, part
-from fedq_core.ground.schema import Description
-from fedq_core.ground.words import listed, shown
 from fedq_core.runs.budget import Cost, run_cost
 from fedq_core.runs.running import Run, run
 from fedq_core.sweeps.study import with_scaled_eta

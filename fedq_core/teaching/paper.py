@@ -11,11 +11,11 @@ from importlib.resources import files
 
 import numpy as np
 
+from fedq_core.base.checks import Floats
+from fedq_core.base.progress import Progress, part
+from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.presets import example
-from fedq_core.ground.checks import Floats
-from fedq_core.ground.progress import Progress, part
-from fedq_core.ground.words import readable
 from fedq_core.runs.budget import Cost
 from fedq_core.runs.running import run
 from fedq_core.runs.statistics import Interval, mean_interval

@@ -11,8 +11,8 @@ from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import SYMBOLS, shown, with_subscripts
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import SYMBOLS, shown, with_subscripts
 
 LAYOUT_ATTRIBUTES = {"display", "stretchy", "mathvariant", "fence", "form", "width", "accent"}
 # What TOML's double quotes make of \tau, \frac, \beta, \rho and \nu.

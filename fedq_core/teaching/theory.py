@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.ground.words import readable
 from fedq_core.runs.federation import Federation
 
 FAILURE_PROBABILITY = 0.05

@@ -10,15 +10,15 @@ from urllib.parse import parse_qsl
 import streamlit as st
 from streamlit.runtime.scriptrunner import RerunException
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.experiment.history import Desk, History
+from fedq_core.experiment.history import EditorState, History
 from fedq_core.experiment.links import draft_from_token, from_token, pin_from_token
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.presets import example
-from fedq_core.ground.checks import InputError
 from fedq_core.runs.budget import check_size
-from fedq_core.runs.room import Seat
+from fedq_core.runs.memory_quota import Reservation
 
 LINK, DRAFT, PIN, BEST, TOO_LARGE = "x", "draft", "pin", "best", "too-large"
 OPENING = example("blessing")
@@ -30,7 +30,7 @@ Memory = TypeVar("Memory")
 
 @dataclass
 class Session:
-    history: History = field(default_factory=lambda: History(Desk(OPENING)))
+    history: History = field(default_factory=lambda: History(EditorState(OPENING)))
     pins: list[Case] = field(default_factory=list)
     best_rates: dict[Case, Experiment] = field(default_factory=dict)  # the last to be found
     view: dict[str, str] = field(default_factory=dict)  # choices that are not the experiment's
@@ -38,7 +38,7 @@ class Session:
     refusal: str | None = None  # of the last change
     bad_link: str | None = None
     approved: deque[str] = field(default_factory=lambda: deque(maxlen=20))  # long work, clicked for
-    seat: Seat = field(default_factory=Seat)
+    reservation: Reservation = field(default_factory=Reservation)
     estimated: float = 0  # seconds, of all that the gate has let through in this run of the page
     incoming: bytes | None = None  # an experiment's file that has not been read yet
     is_recalled: bool = False
@@ -79,9 +79,9 @@ def _opened(query: dict[str, str]) -> Session:
         if (token := query.get(LINK)) == TOO_LARGE:
             raise InputError("This experiment was too large for a link. Open its saved file.")
         if token is not None:
-            fresh.history.now = Desk(from_token(token))
+            fresh.history.now = EditorState(from_token(token))
         elif query.keys() - {BEST, "present", "why"} and "lesson" not in query:
-            fresh.history.now = Desk(Experiment())  # which such links have always meant
+            fresh.history.now = EditorState(Experiment())  # which such links have always meant
         else:
             fresh.view = OPENING_SWEEP | query
     except InputError as error:
@@ -89,7 +89,7 @@ def _opened(query: dict[str, str]) -> Session:
         return fresh
     try:
         if DRAFT in query:
-            fresh.history.now = Desk(fresh.experiment, draft_from_token(query[DRAFT]))
+            fresh.history.now = EditorState(fresh.experiment, draft_from_token(query[DRAFT]))
     except InputError:
         fresh.refusal = "The unfinished MDP in this link is damaged, and is left out."
     for token in query[PIN].split(".")[:MOST_PINS] if PIN in query else []:
@@ -121,14 +121,14 @@ def pin() -> None:
         pins.append(case())
 
 
-def desk() -> Desk:
+def editor_state() -> EditorState:
     return session().history.now
 
 
 def adopt(experiment: Experiment) -> None:
     """An unfinished MDP stays, unless the environment is another."""
     session().bad_link = None
-    session().history.record(desk().with_experiment(experiment))
+    session().history.record(editor_state().with_experiment(experiment))
 
 
 def adopt_within_limits(experiment: Experiment) -> None:
@@ -139,11 +139,11 @@ def adopt_within_limits(experiment: Experiment) -> None:
 def start_afresh(experiment: Experiment) -> None:
     """With a new environment, which takes the place of any unfinished one."""
     session().bad_link = None
-    session().history.record(Desk(experiment))
+    session().history.record(EditorState(experiment))
 
 
 def adopt_draft(draft: Draft) -> None:
-    changed = desk().with_draft(draft)
+    changed = editor_state().with_draft(draft)
     check_size(changed.experiment)
     session().history.record(changed)
 

@@ -7,7 +7,7 @@ import fedq_core as fq
 from fedq_core.experiment import painting
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import CATALOGUE, Grid, Table
-from fedq_core.experiment.history import Desk
+from fedq_core.experiment.history import EditorState
 from fedq_core.experiment.links import draft_from_token, draft_token
 from fedq_core.runs.federation import build_environment, federation_of
 from tests.helpers import awkward_mdp
@@ -42,15 +42,18 @@ def test_a_draft_marks_its_faulty_rows_and_leaves_the_experiment_alone():
         5: "needs a state, an action and a next state",
     }
     assert list(half.normalised().faults) == [2, 5]
-    desk = Desk(MACHINE).with_draft(half)
-    assert desk.experiment == MACHINE and desk.is_unfinished
-    assert desk.with_experiment(MACHINE.replace(tau=3)).draft == half
+    editor_state = EditorState(MACHINE).with_draft(half)
+    assert editor_state.experiment == MACHINE and editor_state.is_unfinished
+    assert editor_state.with_experiment(MACHINE.replace(tau=3)).draft == half
 
 
 def test_a_draft_is_kept_only_for_what_its_mdp_cannot_hold():
-    assert Desk(MACHINE).with_draft(with_cells(draft_of(MACHINE), {(0, 3): "70%"})).draft is None
+    assert (
+        EditorState(MACHINE).with_draft(with_cells(draft_of(MACHINE), {(0, 3): "70%"})).draft
+        is None
+    )
     marked = Draft(states=[("a", 0, 0, 1)], rows=[("a", "go", "a", "1", "", False)])
-    assert Desk(MACHINE).with_draft(marked).draft.states == marked.states
+    assert EditorState(MACHINE).with_draft(marked).draft.states == marked.states
 
 
 def test_the_team_follows_new_names():
@@ -63,12 +66,12 @@ def test_the_team_follows_new_names():
     states = [("new", *draft.states[0][1:]), *draft.states[1:]]
     changed = draft.replace(states=states, rows=rows)
     broken = with_cells(changed, {(0, 3): ""}).replace(renamed=[("good", "new")])
-    desk = (
-        Desk(before)
+    editor_state = (
+        EditorState(before)
         .with_draft(broken)
         .with_draft(changed.replace(renamed=[("new", "fix", "rest")]))
     )
-    now, then = federation_of(desk.experiment), federation_of(before)
+    now, then = federation_of(editor_state.experiment), federation_of(before)
     assert now.coverage.mu.sum(axis=2) == pytest.approx(then.coverage.mu.sum(axis=2))
     assert np.array_equal(now.starts, then.starts) and now.policies[0, 0].tolist() == [0.2, 0, 0.8]
 

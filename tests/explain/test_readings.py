@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 
 import fedq_core as fq
+from fedq_core.base.words import readable
 from fedq_core.explain.run import run_caveats
 from fedq_core.explain.sweep import main_cause, sweep_caveats, sweep_findings, sweep_verdict
 from fedq_core.figures.curves import error_curves
-from fedq_core.ground.words import readable
 from fedq_core.jobs import run_study
 from fedq_core.runs.measures import turns_up
 from fedq_core.runs.statistics import mean_interval

@@ -9,7 +9,7 @@ import fedq_core as fq
 from fedq_core.formats import documents
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import read_paths
-from fedq_core.runs.exchange import environment_in
+from fedq_core.runs.import_export import environment_in
 from tests.helpers import SAMPLES, awkward_mdp
 
 SHORT = fq.Experiment(steps=50, runs=2)

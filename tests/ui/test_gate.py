@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import fedq_core as fq
+from fedq_core.base.progress import watched
 from fedq_core.environments import catalogue
-from fedq_core.ground.progress import watched
 from fedq_core.runs import cache, statistics
-from fedq_core.runs.room import Seat
+from fedq_core.runs.memory_quota import Reservation
 from fedq_core.sweeps.study import Study
 from fedq_core.ui.kit import components
 from tests.extremes import drawn
@@ -77,16 +77,16 @@ def test_every_kind_of_work_can_be_cancelled(work):
 
 
 def test_large_work_takes_turns_and_never_blocks_small_work():
-    first, second, small = Seat(), Seat(), Seat()
-    first.widen_to(700, cancel)
-    small.widen_to(50, cancel)
+    first, second, small = Reservation(), Reservation(), Reservation()
+    first.grow_to(700, cancel)
+    small.grow_to(50, cancel)
     with pytest.raises(Cancelled):
-        second.widen_to(700, cancel)
-    threading.Timer(0.05, first.give_up).start()
-    second.widen_to(700, lambda: None)
+        second.grow_to(700, cancel)
+    threading.Timer(0.05, first.release).start()
+    second.grow_to(700, lambda: None)
     with pytest.raises(Cancelled):
-        first.widen_to(700, cancel)
-    second.give_up(), small.give_up()
+        first.grow_to(700, cancel)
+    second.release(), small.release()
 
 
 def test_the_bootstrap_is_the_same_in_blocks(monkeypatch):

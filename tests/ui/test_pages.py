@@ -7,7 +7,7 @@ import pytest
 
 import fedq_core as fq
 from fedq_core.runs.measures import AXES
-from fedq_core.runs.room import Seat
+from fedq_core.runs.memory_quota import Reservation
 from fedq_core.sweeps.examples import SWEEPS
 from fedq_core.teaching.lessons import lesson_files
 from fedq_core.ui.frame.shell import PAGES
@@ -87,7 +87,9 @@ def test_on_a_busy_server_progress_may_show_at_any_point_of_a_page(title, monkey
     fq.run(experiment.replace(heterogeneity=0))  # so the sidebar has work of its own to do
     monkeypatch.setattr(work, "QUIET_SECONDS", 0)
     monkeypatch.setattr(work, "UPDATE_SECONDS", 0)
-    monkeypatch.setattr(Seat, "widen_to", lambda seat, megabytes, while_waiting: while_waiting())
+    monkeypatch.setattr(
+        Reservation, "grow_to", lambda seat, megabytes, while_waiting: while_waiting()
+    )
     (slider,) = (s for s in app.sidebar.select_slider if s.key.startswith("heterogeneity"))
     assert not checked(slider.set_value(slider.options[0]).run()).error
 

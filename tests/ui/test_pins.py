@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import fedq_core as fq
+from fedq_core.base.words import readable
 from fedq_core.experiment.links import pin_from_token, pins_token, to_token
 from fedq_core.experiment.naming import Case, names
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.stage import FILM_VALUES, Film
 from fedq_core.figures.style import plain
-from fedq_core.ground.words import readable
 from tests.ui.test_pages import SHORT, charts, experiment_of, widget, words
 from tests.visitor import checked, open_page, sent
 

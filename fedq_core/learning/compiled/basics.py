@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, Ints
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning import draws
 from fedq_core.learning.compiled.compiler import compiled
 from fedq_core.learning.draws import HALF, LOW_HALF, Bits

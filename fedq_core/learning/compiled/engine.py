@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats
+from fedq_core.base.checks import Floats
 from fedq_core.learning.compiled import kernels, server
 from fedq_core.learning.compiled.basics import Rounds, Truth
 from fedq_core.learning.loop import Training

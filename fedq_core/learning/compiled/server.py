@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fedq_core.ground.checks import Floats, Ints
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning import upload
 from fedq_core.learning.compiled.basics import (
     ONE,

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import listed
 from fedq_core.experiment.environments import Table
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.formats.answers import Answers, Question
 from fedq_core.formats.files import EVERY_MODEL, READ, describe, read_files
 from fedq_core.formats.transition_table import TEMPLATE
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import listed
 from fedq_core.runs.budget import check_size, reading_cost
-from fedq_core.runs.exchange import environment_in, logged_team
+from fedq_core.runs.import_export import environment_in, logged_team
 from fedq_core.ui import state
 from fedq_core.ui.kit import text, widgets, work
 

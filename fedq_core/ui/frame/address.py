@@ -6,7 +6,7 @@ from fedq_core.ui import state
 
 def experiment_link() -> dict[str, str]:
     link = {state.LINK: (token := to_token(state.current())) or state.TOO_LARGE}
-    draft = state.desk().draft
+    draft = state.editor_state().draft
     if token and draft and (more := draft_token(draft)) and len(more + token) <= LONGEST_TOKEN:
         link[state.DRAFT] = more
     return link
@@ -15,7 +15,7 @@ def experiment_link() -> dict[str, str]:
 def outlasts_a_reload() -> bool:
     link = experiment_link()
     return link[state.LINK] != state.TOO_LARGE and (
-        state.DRAFT in link or not state.desk().is_unfinished
+        state.DRAFT in link or not state.editor_state().is_unfinished
     )
 
 

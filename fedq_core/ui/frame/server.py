@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import shown
 from fedq_core.learning.compiled import compiler, warmup
 from fedq_core.runs.limits import limits
 from fedq_core.runs.running import run

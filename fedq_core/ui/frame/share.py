@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.links import to_python
 from fedq_core.experiment.naming import Case
-from fedq_core.ground.checks import InputError
 from fedq_core.handouts.demo import MOST_SLIDERS, Demo
 from fedq_core.runs.budget import duration, reading_cost
 from fedq_core.sweeps.examples import suggested_values

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.figures.assets import ASSETS, asset
-from fedq_core.ground.checks import InputError
 from fedq_core.learning.compiled import compiler
 from fedq_core.ui import state
 from fedq_core.ui.frame import address, server, share, sidebar
@@ -146,7 +146,7 @@ def _top_row(with_tools: bool) -> None:
 
 
 def _warn_of_loss(title: str) -> None:
-    if state.desk().is_unfinished and title != "Environment":
+    if state.editor_state().is_unfinished and title != "Environment":
         text.say("Your MDP is unfinished, so this page shows the last valid one.", kind="note")
     if not address.outlasts_a_reload():
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -147,7 +147,7 @@ def _preset(experiment: Experiment) -> None:
 
 
 def _environment(experiment: Experiment) -> None:
-    world, unfinished = experiment.environment, state.desk().is_unfinished
+    world, unfinished = experiment.environment, state.editor_state().is_unfinished
     title = f"Your {world.title}" if world.kind == "grid" else world.title
 
     def choose(name: str | None) -> None:

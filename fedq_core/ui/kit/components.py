@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from streamlit.components.v2.get_bidi_component_manager import get_bidi_component_manager
 
+from fedq_core.base.checks import InputError
 from fedq_core.figures.assets import asset, bundled
-from fedq_core.ground.checks import InputError
 
 MOST_SENT = 16_000_000
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from fedq_core.base.checks import InputError
 from fedq_core.figures.assets import packed
-from fedq_core.ground.checks import InputError
 from fedq_core.ui import state
 from fedq_core.ui.kit import components
 

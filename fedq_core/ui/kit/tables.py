@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import readable
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import readable
 from fedq_core.learning.methods import METHODS
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import Solution

@@ -5,7 +5,7 @@ import re
 
 import streamlit as st
 
-from fedq_core.ground.words import with_subscripts
+from fedq_core.base.words import with_subscripts
 
 JOINER = "\u2060"
 
@@ -17,15 +17,15 @@ def say(*sentences: str, kind: str = "plain") -> None:
         st.html(f'<div class="fedq-{kind}">{with_subscripts(body)}</div>')
 
 
-def inert(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """For places that render Markdown. The joiner stops links, emoji and arrows from forming."""
     broken = re.sub(r"(:(?=\S)|@|www(?=\.)|[-<>~](?=[->=]))", rf"\1{JOINER}", text)
     return re.sub(r"[\\`*_{}\[\]<>#|~$&!]|^[-+=]|(?<=^\d)\.", r"\\\g<0>", broken)
 
 
 def refuse(error: object) -> None:
-    st.error(inert(str(error)), icon=":material/error:")
+    st.error(escape_markdown(str(error)), icon=":material/error:")
 
 
 def warn(sentence: str) -> None:
-    st.warning(inert(sentence), icon=":material/warning:")
+    st.warning(escape_markdown(sentence), icon=":material/warning:")

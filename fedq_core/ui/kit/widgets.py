@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.schema import Setting
+from fedq_core.base.words import shown
 from fedq_core.formats import cells
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.schema import Setting
-from fedq_core.ground.words import shown
 from fedq_core.ui import state
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.progress import Progress, watched
+from fedq_core.base.schema import digest
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import Case
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.progress import Progress, watched
-from fedq_core.ground.schema import digest
 from fedq_core.learning.record import PolicyLoss
 from fedq_core.markov.optimum import solve
 from fedq_core.runs import running
@@ -25,7 +25,7 @@ from fedq_core.runs.federation import (
     federation_key,
     federation_of,
 )
-from fedq_core.runs.room import Seat
+from fedq_core.runs.memory_quota import Reservation
 from fedq_core.runs.running import Run
 from fedq_core.ui import state
 from fedq_core.ui.kit import widgets
@@ -48,7 +48,7 @@ def page_run() -> Iterator[None]:
     except MemoryError:
         raise InputError("The server ran out of memory. Try something smaller.") from None
     finally:
-        own.seat.give_up()
+        own.reservation.release()
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def gate(cost: Cost, label: str, key: str | None = None) -> Iterator[Progress]:
         raise Waiting
     own.estimated += cost.seconds
     queue, bar = _Bar("Waiting for other visitors' work…", math.inf), _Bar(label, cost.seconds)
-    own.seat.widen_to(cost.megabytes, queue.pulse)
+    own.reservation.grow_to(cost.megabytes, queue.pulse)
     with watched(bar.pulse):
         yield bar.report
     if queue.is_shown or bar.is_shown:
@@ -102,12 +102,12 @@ def download(label: str, cost: Cost, make: Callable[[], Any], file_name: str) ->
     """The file is made at a click, on a thread of Streamlit's, in its turn for memory."""
 
     def seated() -> Any:
-        seat = Seat()
-        seat.widen_to(cost.megabytes, lambda: None)
+        seat = Reservation()
+        seat.grow_to(cost.megabytes, lambda: None)
         try:
             return make()
         finally:
-            seat.give_up()
+            seat.release()
 
     try:
         cost.admitted()

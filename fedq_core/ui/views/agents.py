@@ -11,7 +11,7 @@ from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.run import mixing_time
 from fedq_core.figures.crew import crew
 from fedq_core.formats import policy_table
-from fedq_core.runs import exchange, roster
+from fedq_core.runs import import_export, team_edits
 from fedq_core.runs.budget import mixing_cost, writing_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.ui import state
@@ -31,31 +31,31 @@ def selected(experiment: Experiment) -> list[int]:
 
 
 def cards(experiment: Experiment, federation: Federation) -> None:
-    inbox.mount("crew", "crew", crew(experiment, federation, selected(experiment)), _obey)
+    inbox.mount("crew", "crew", crew(experiment, federation, selected(experiment)), _handle_event)
 
 
-def _obey(edit: Mapping[str, Any]) -> None:
+def _handle_event(edit: Mapping[str, Any]) -> None:
     e, agents = state.current(), edit.get("agents", [])
     chosen = agents
     match edit:
         case {"kind": kind}:
-            e = roster.with_kind(e, agents, kind)
+            e = team_edits.with_kind(e, agents, kind)
         case {"setting": "pace", "value": value}:
-            e = roster.with_pace(e, agents, value)
+            e = team_edits.with_pace(e, agents, value)
         case {"setting": name, "value": value}:
-            e = roster.with_setting(e, agents, name, value)
+            e = team_edits.with_setting(e, agents, name, value)
         case {"moves": moves}:
-            e = roster.with_moves(e, agents, dict(moves))
+            e = team_edits.with_moves(e, agents, dict(moves))
         case {"territory": states, "inside": inside}:
-            e = roster.with_territory(e, agents, states, inside)
+            e = team_edits.with_territory(e, agents, states, inside)
         case {"start": start}:
-            e = roster.with_start(e, agents, start)
+            e = team_edits.with_start(e, agents, start)
         case {"on": on}:
-            e, chosen = roster.switched(e, agents, on), []
+            e, chosen = team_edits.switched(e, agents, on), []
         case {"add": like}:
-            e, chosen = roster.with_another(e, like), [e.agents]
+            e, chosen = team_edits.with_another(e, like), [e.agents]
         case {"remove": True}:
-            e, chosen = roster.without(e, agents), [max(0, agents[0] - 1)]
+            e, chosen = team_edits.without(e, agents), [max(0, agents[0] - 1)]
     state.adopt_within_limits(e)
     if chosen:
         state.set_view("agent", ",".join(map(str, chosen)))
@@ -82,7 +82,7 @@ def files(experiment: Experiment, federation: Federation) -> None:
             kind="note",
         )
         rows = federation.policies.size
-        make = partial(exchange.team_file, experiment)
+        make = partial(import_export.team_file, experiment)
         work.download("Save this team", writing_cost(rows), make, "team.csv")
         return
     file = uploads.interview(
@@ -90,7 +90,7 @@ def files(experiment: Experiment, federation: Federation) -> None:
     )
     if file is None:
         return
-    give = partial(exchange.with_team_file, file=file, selected=selected(experiment))
+    give = partial(import_export.with_team_file, file=file, selected=selected(experiment))
     contents = hashlib.sha256(file.policies.tobytes()).hexdigest()
     if uploads.take([upload], contents, lambda now: give(now)[0], state.adopt):
-        st.success(text.inert(give(experiment)[1]), icon=":material/check:")
+        st.success(text.escape_markdown(give(experiment)[1]), icon=":material/check:")

@@ -5,22 +5,22 @@ from functools import partial
 
 import streamlit as st
 
+from fedq_core.base.words import readable
 from fedq_core.environments.classics import CLASSICS
 from fedq_core.environments.grid import GOAL, parse_map
 from fedq_core.experiment import painting
 from fedq_core.experiment.drafts import MOST_ROWS, Draft
 from fedq_core.experiment.environments import CATALOGUE, Environment, Grid, Table
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.experiment.history import Desk
+from fedq_core.experiment.history import EditorState
 from fedq_core.explain.run import mdp_warnings
 from fedq_core.figures import design
 from fedq_core.figures.assets import packed
 from fedq_core.formats.files import WRITERS
-from fedq_core.ground.words import readable
 from fedq_core.markov.optimum import solve
 from fedq_core.runs.budget import check_size, export_cost
-from fedq_core.runs.exchange import mdp_file
 from fedq_core.runs.federation import BuiltEnvironment
+from fedq_core.runs.import_export import mdp_file
 from fedq_core.ui import state
 from fedq_core.ui.editors.painter import painter
 from fedq_core.ui.frame import sidebar
@@ -131,13 +131,13 @@ def _begin_with(world: Environment) -> None:
 
 
 def _draw(draft: Draft) -> None:
-    state.session().history.record(Desk(state.current(), draft))
+    state.session().history.record(EditorState(state.current(), draft))
     state.set_view("editor", "table")
 
 
 def draw(experiment: Experiment, built: BuiltEnvironment) -> None:
     """The graph and the table, which are two views of one draft."""
-    world, mdp, draft = experiment.environment, built.mdp, state.desk().draft
+    world, mdp, draft = experiment.environment, built.mdp, state.editor_state().draft
     if draft is None and _models(world) > 1:
         text.say(f"This environment holds {_models(world)} models. One at a time can be edited.")
         widgets.button("Keep only the first", lambda: set_world(Table.of(mdp)))
@@ -154,7 +154,7 @@ def draw(experiment: Experiment, built: BuiltEnvironment) -> None:
 
 
 def _normalise() -> None:
-    if draft := state.desk().draft:
+    if draft := state.editor_state().draft:
         state.adopt_draft(draft.normalised().replace(renamed=()))
 
 
@@ -165,11 +165,11 @@ def _models(world: Environment) -> int:
 def is_drawn(experiment: Experiment, built: BuiltEnvironment) -> bool:
     """Whether the editor's own graph shows all that a picture of the optimum would."""
     fits = design.fits_a_graph(built.mdp) and _models(experiment.environment) == 1
-    return fits or state.desk().is_unfinished
+    return fits or state.editor_state().is_unfinished
 
 
 def headline(experiment: Experiment, built: BuiltEnvironment) -> None:
-    mdp, world, draft = built.mdp, experiment.environment, state.desk().draft
+    mdp, world, draft = built.mdp, experiment.environment, state.editor_state().draft
     if draft and draft.problem:
         text.say(f"{draft.problem} The last valid MDP stays in use.", kind="lead")
         return
@@ -190,7 +190,7 @@ def picture(experiment: Experiment, built: BuiltEnvironment) -> None:
 
 
 def details(experiment: Experiment, built: BuiltEnvironment) -> None:
-    if state.desk().is_unfinished:
+    if state.editor_state().is_unfinished:
         return
     mdp, world = built.mdp, experiment.environment
     for warning in mdp_warnings(mdp):

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.naming import Case, names
 from fedq_core.explain.verdict import verdict
 from fedq_core.figures.assets import packed
 from fedq_core.figures.stage import CURVES_HEIGHT, Film, View, stage
-from fedq_core.ground.checks import InputError
 from fedq_core.runs.budget import Cost, duration
 from fedq_core.runs.measures import AXES, MEASURES
 from fedq_core.runs.running import Run
@@ -48,7 +48,9 @@ def first_screen(run: Run, view: View) -> None:
     height = PRESENTED_HEIGHT if shell.presented() else CURVES_HEIGHT
     data = stage(Film(run), runs, current, view, height)
     data |= {"pins": pins, "large": bool(shell.presented())}
-    charts.mount("explore", data, key="curves", on_ask_change=state.guarded(_obey, "curves"))
+    charts.mount(
+        "explore", data, key="curves", on_ask_change=state.guarded(_handle_event, "curves")
+    )
     charts.give_head_start()
 
 
@@ -99,7 +101,9 @@ def _compared(run: Run, measure: str) -> tuple[dict[str, Run], str, list[dict[st
             ):
                 chip["waits"] = duration(cost.seconds)
             else:
-                runs[label] = work.compute(pin, measure, f"Simulating the pin {text.inert(label)}…")
+                runs[label] = work.compute(
+                    pin, measure, f"Simulating the pin {text.escape_markdown(label)}…"
+                )
         except InputError as error:
             chip["refused"] = str(error)
     return runs | {current: run}, current, chips
@@ -109,7 +113,7 @@ def _key(pin: Case) -> str:
     return f"pin {pin.experiment.digest} {pin.tuned}"
 
 
-def _obey(component: Mapping[str, Any]) -> None:
+def _handle_event(component: Mapping[str, Any]) -> None:
     own = state.session()
     match component.get("ask"):
         case {"view": str(name), "value": value}:

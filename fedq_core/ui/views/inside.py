@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.figures.assets import packed
 from fedq_core.figures.player import numbers_in_a_round, player, telling_pair
-from fedq_core.ground.checks import InputError
 from fedq_core.runs.budget import replay_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.runs.results import rounds_of

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from fedq_core.base.checks import InputError, one_of
 from fedq_core.figures.lesson import course, outline, scene, scene_cost
-from fedq_core.ground.checks import InputError, one_of
 from fedq_core.teaching.lessons import course_notices, lesson_files, load_lesson
 from fedq_core.ui import state
 from fedq_core.ui.frame import shell
@@ -26,7 +26,9 @@ def show() -> None:
 
     def mount() -> None:
         with place:
-            charts.mount("lesson", data, key="course", on_ask_change=state.guarded(_obey, "course"))
+            charts.mount(
+                "lesson", data, key="course", on_ask_change=state.guarded(_handle_event, "course")
+            )
         text.say(*course_notices(), kind="note")
 
     try:
@@ -49,7 +51,7 @@ def show() -> None:
     mount()
 
 
-def _obey(component: Mapping[str, Any]) -> None:
+def _handle_event(component: Mapping[str, Any]) -> None:
     if ask := component.get("ask"):
         state.session().view |= {str(name): str(value) for name, value in ask["choices"].items()}
         state.kept(_Leaving).for_explore = ask.get("explore") is True

@@ -4,10 +4,10 @@ import math
 
 import streamlit as st
 
+from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.run import mixing_time
 from fedq_core.figures.sweeps import paper_figure
-from fedq_core.ground.words import readable
 from fedq_core.runs.budget import mixing_cost
 from fedq_core.teaching import paper, theory
 from fedq_core.ui.kit import charts, text, widgets, work

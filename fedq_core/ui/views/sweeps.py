@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.schema import Setting, digest
+from fedq_core.base.words import counted
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import Case
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.study import FRONTIER, study_figures
 from fedq_core.figures.sweeps import QUANTITIES, sweep_chart
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.schema import Setting, digest
-from fedq_core.ground.words import counted
 from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.commands import sweep_command, sweep_script
 from fedq_core.sweeps.examples import SWEEPS, suggested_values

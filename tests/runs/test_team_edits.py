@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fedq_core as fq
+from fedq_core.base.words import readable
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import CATALOGUE, Grid
-from fedq_core.experiment.history import Desk, History
+from fedq_core.experiment.history import EditorState, History
 from fedq_core.explain.idle import why_idle
 from fedq_core.figures.crew import crew
 from fedq_core.formats import policy_table
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import WRITERS, read_files
-from fedq_core.ground.words import readable
 from fedq_core.markov.mdp import MDP
-from fedq_core.runs import exchange, roster
+from fedq_core.runs import import_export, team_edits
 from fedq_core.runs.federation import build_environment, federation_of
 from tests.helpers import SAMPLES, awkward_mdp
 
@@ -53,14 +53,16 @@ def edited(e, rng):
     state = rng.choice(np.flatnonzero(~mdp.terminal).tolist())
     edit = rng.choice(
         [
-            lambda: roster.with_kind(e, agents, rng.choice(list(roster.KINDS))),
-            lambda: roster.with_setting(e, agents, rng.choice(["pull", "weight", "epsilon"]), 0.3),
-            lambda: roster.with_moves(e, agents, {state: [rng.random() for _ in mdp.actions]}),
-            lambda: roster.with_territory(e, agents, [mdp.states[state]], rng.random() < 0.6),
-            lambda: roster.with_start(e, agents, rng.choice([None, mdp.states[state]])),
-            lambda: roster.switched(e, agents, rng.random() < 0.5),
-            lambda: roster.with_another(e, rng.choice([None, agents[0]])),
-            lambda: roster.without(e, agents),
+            lambda: team_edits.with_kind(e, agents, rng.choice(list(team_edits.KINDS))),
+            lambda: team_edits.with_setting(
+                e, agents, rng.choice(["pull", "weight", "epsilon"]), 0.3
+            ),
+            lambda: team_edits.with_moves(e, agents, {state: [rng.random() for _ in mdp.actions]}),
+            lambda: team_edits.with_territory(e, agents, [mdp.states[state]], rng.random() < 0.6),
+            lambda: team_edits.with_start(e, agents, rng.choice([None, mdp.states[state]])),
+            lambda: team_edits.switched(e, agents, rng.random() < 0.5),
+            lambda: team_edits.with_another(e, rng.choice([None, agents[0]])),
+            lambda: team_edits.without(e, agents),
             lambda: e.replace(agents=rng.randint(1, 7), heterogeneity=rng.random()),
         ]
     )
@@ -80,15 +82,17 @@ def some_team(seed):
 @given(SEEDS)
 def test_any_edits_and_as_many_undos_restore_the_start(seed):
     rng = random.Random(seed)
-    history = History(start := Desk(some_experiment(rng)))
+    history = History(start := EditorState(some_experiment(rng)))
     for _ in range(count := rng.randrange(15)):
-        desk, e = history.now, history.now.experiment
-        draft = desk.draft or Draft.of(e.environment, build_environment(e).mdp)
+        editor_state, e = history.now, history.now.experiment
+        draft = editor_state.draft or Draft.of(e.environment, build_environment(e).mdp)
         rows = [row for row in draft.rows if rng.random() < 0.9]
         drafts = [Draft(), draft.replace(rows=rows), draft.replace(rows=rows).normalised()]
         is_team = rng.random() < 0.5
         history.record(
-            desk.with_experiment(edited(e, rng)) if is_team else desk.with_draft(rng.choice(drafts))
+            editor_state.with_experiment(edited(e, rng))
+            if is_team
+            else editor_state.with_draft(rng.choice(drafts))
         )
     end = history.now
     for _ in range(count):
@@ -104,23 +108,23 @@ def test_changing_one_agent_changes_no_other(seed):
     e = some_team(seed)
     before = federation_of(e)
     for after, kept in (
-        (roster.with_kind(e, [0], "softmax"), slice(1, e.agents)),
-        (roster.with_another(e, 0), slice(e.agents)),
+        (team_edits.with_kind(e, [0], "softmax"), slice(1, e.agents)),
+        (team_edits.with_another(e, 0), slice(e.agents)),
     ):
         assert fq.Experiment.from_json(after.to_json()) == after
         assert federation_of(after).policies[kept] == pytest.approx(
             before.policies[kept], abs=1e-12
         )
         assert federation_of(after).starts[kept] == pytest.approx(before.starts[kept], abs=1e-12)
-    copied = roster.with_another(e, 0)
+    copied = team_edits.with_another(e, 0)
     assert federation_of(copied).policies[-1] == pytest.approx(before.policies[0], abs=1e-12)
-    moved_up = federation_of(roster.without(copied, [0])).policies[:-1]
+    moved_up = federation_of(team_edits.without(copied, [0])).policies[:-1]
     assert moved_up == pytest.approx(before.policies[1:], abs=1e-12)
 
 
 @given(SEEDS)
 def test_a_card_shows_what_runs_and_heterogeneity_runs_down_to_one(seed):
-    e = roster.with_another(some_team(seed)).replace(heterogeneity=1, off=())
+    e = team_edits.with_another(some_team(seed)).replace(heterogeneity=1, off=())
     federation = federation_of(e)
     for card in crew(e, federation, [0])["cards"]:
         k = card["agents"][0]
@@ -133,20 +137,20 @@ def test_a_card_shows_what_runs_and_heterogeneity_runs_down_to_one(seed):
 @given(SEEDS, st.sampled_from(list(WRITERS)))
 def test_whatever_is_exported_reopens_with_the_same_optimum_and_shares(seed, ending):
     e = some_team(seed).replace(world_heterogeneity=0)
-    found = read_files([exchange.mdp_file(e, ending)], Answers(model="all"))
-    other = fq.Experiment(environment=exchange.environment_in(found), gamma=found.mdp.gamma)
+    found = read_files([import_export.mdp_file(e, ending)], Answers(model="all"))
+    other = fq.Experiment(environment=import_export.environment_in(found), gamma=found.mdp.gamma)
     assert other.environment == e.environment
-    file = policy_table.read(exchange.team_file(e), found.mdp, Answers())
-    again, then = federation_of(exchange.with_team_file(other, file, [0])[0]), federation_of(e)
+    file = policy_table.read(import_export.team_file(e), found.mdp, Answers())
+    again, then = federation_of(import_export.with_team_file(other, file, [0])[0]), federation_of(e)
     assert again.coverage.mu == pytest.approx(then.coverage.mu, rel=1e-9)
     np.testing.assert_allclose(again.team.optimum.q, then.team.optimum.q)
 
 
 def test_a_grids_file_whose_rows_were_edited_opens_as_those_rows():
-    data = exchange.mdp_file(fq.Experiment(environment=ROOM), ".csv").replace(
+    data = import_export.mdp_file(fq.Experiment(environment=ROOM), ".csv").replace(
         b",0.5,0\r", b",9,0\r"
     )
-    world = exchange.environment_in(read_files([data], Answers()))
+    world = import_export.environment_in(read_files([data], Answers()))
     assert world.kind == "table" and world.build(0.9)[0].reward.max() == 9
 
 
@@ -170,7 +174,7 @@ def test_a_policy_file_goes_to_the_agents_that_it_names(column, changed):
     e = fq.Experiment(environment=CATALOGUE["Recycling robot"], team="random", agents=6)
     rows = [f"{k},{state},wait" for k in column.split() for state in ("high", "low")]
     text = "\n".join(["agent,state,action", *rows]).encode()
-    after, _ = exchange.with_team_file(
+    after, _ = import_export.with_team_file(
         e, policy_table.read(text, build_environment(e).mdp, Answers()), [5]
     )
     differs = (federation_of(after).policies != federation_of(e).policies).any(axis=(1, 2))

@@ -12,19 +12,19 @@ _changed = threading.Condition()
 _taken = {True: 0.0, False: 0.0}  # by whether the work is small
 
 
-class Seat:
+class Reservation:
     """One visitor's share, which lasts until it is given up."""
 
     def __init__(self) -> None:
         self._megabytes, self._is_small = 0.0, True
 
-    def widen_to(self, megabytes: float, while_waiting: Callable[[], None]) -> None:
+    def grow_to(self, megabytes: float, while_waiting: Callable[[], None]) -> None:
         """`while_waiting` cancels the wait by raising."""
         limit = limits().max_memory_mb
         megabytes = float(round(min(max(megabytes, LEAST_MEGABYTES), limit)))
         if megabytes <= self._megabytes:
             return
-        self.give_up()  # or two could each wait for the other's share
+        self.release()  # or two could each wait for the other's share
         is_small = megabytes <= SMALL * limit
         while True:
             with _changed:
@@ -34,7 +34,7 @@ class Seat:
                     return
             while_waiting()
 
-    def give_up(self) -> None:
+    def release(self) -> None:
         with _changed:
             _taken[self._is_small] -= self._megabytes
             self._megabytes = 0.0

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import counted, listed
 from fedq_core.experiment.agents import Member, PolicyTable, start_of
 from fedq_core.experiment.environments import Environment, Grid, Table
 from fedq_core.experiment.experiment import Experiment
@@ -13,10 +15,8 @@ from fedq_core.formats import policy_table
 from fedq_core.formats.answers import FileContents
 from fedq_core.formats.files import WRITERS
 from fedq_core.formats.policy_table import TeamFile
-from fedq_core.ground.checks import InputError
-from fedq_core.ground.words import counted, listed
 from fedq_core.markov.mdp import MDP
-from fedq_core.runs import roster
+from fedq_core.runs import team_edits
 from fedq_core.runs.federation import build_environment, team_arrays
 
 
@@ -76,7 +76,7 @@ def with_team_file(
             return replace(receivers[k], start=receivers[k].start or member.start)
 
         who = f"{'agent' if len(receivers) == 1 else 'agents'} {listed(list(map(str, receivers)))}"
-        return roster.changed(
+        return team_edits.changed(
             experiment, receivers, give
         ), f"Imported for {who}. {file.note}".strip()
     team = experiment.replace(**_team_settings(given, file))

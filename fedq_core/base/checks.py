@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fedq_core.ground.words import listed, shown
+from fedq_core.base.words import listed, shown
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

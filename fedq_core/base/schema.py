@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self, TypeVar, cast, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from fedq_core.ground.checks import LONGEST_LABEL, InputError, one_of
-from fedq_core.ground.words import shown
+from fedq_core.base.checks import LONGEST_LABEL, InputError, one_of
+from fedq_core.base.words import shown
 
 Label = Annotated[str, Field(max_length=LONGEST_LABEL)]
 Reward = Annotated[float, Field(ge=-1e15, le=1e15)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fedq_core.base.checks import Floats, InputError, one_of
 from fedq_core.environments.territories import partition
 from fedq_core.experiment import agents as kinds
 from fedq_core.experiment.agents import (
@@ -16,7 +17,6 @@ from fedq_core.experiment.agents import (
     start_of,
 )
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.ground.checks import Floats, InputError, one_of
 from fedq_core.markov.mdp import MDP
 from fedq_core.runs.federation import build_environment, team_arrays
 
