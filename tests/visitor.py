@@ -20,7 +20,8 @@ from tests.helpers import HOSTILE, ROOT
 
 set_option("client.showErrorDetails", "full")
 logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
-server.prepare = lambda: None  # its background simulations would run into other tests
+# Their background simulations would run into other tests.
+server.prepare = server.prepare_lessons = lambda: None
 
 TYPED = [*HOSTILE, "", "0", "1, 2", "0.5 1", "-1", "1e9", "S.#\n..G", "##", "G"]
 NUMBERS = [0, 1, -1, 2, 0.999, 1e9, 37]

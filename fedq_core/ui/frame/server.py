@@ -51,7 +51,12 @@ def prepare() -> None:
     if warning := raise_open_files():
         print(warning, file=sys.stderr, flush=True)
     warmup.compile_in_background()
-    threading.Thread(target=_prepare_lessons, daemon=True).start()
+
+
+@cache
+def prepare_lessons() -> None:
+    """Run every lesson's opening in the background, so that the next one opens without a wait."""
+    threading.Thread(target=_run_lessons, daemon=True).start()
 
 
 def raise_open_files() -> str:
@@ -74,7 +79,7 @@ def raise_open_files() -> str:
     )
 
 
-def _prepare_lessons() -> None:
+def _run_lessons() -> None:
     while compiler.busy.is_set():
         time.sleep(0.2)
     for path in lesson_files().values() if compiler.has_numba() else []:

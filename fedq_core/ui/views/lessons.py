@@ -10,7 +10,7 @@ from fedq_core.base.checks import InputError, one_of
 from fedq_core.figures.lesson import course, outline, scene, scene_cost
 from fedq_core.teaching.lessons import course_notices, lesson_files, load_lesson
 from fedq_core.ui import state
-from fedq_core.ui.frame import shell
+from fedq_core.ui.frame import server, shell
 from fedq_core.ui.kit import charts, text, work
 
 
@@ -49,6 +49,7 @@ def show() -> None:
         state.kept(_Leaving).for_explore = False
         shell.go_to("Explore", lesson.outcome(chosen).run.experiment)
     mount()
+    server.prepare_lessons()
 
 
 def _handle_event(component: Mapping[str, Any]) -> None:
