@@ -1,16 +1,12 @@
-"""What a file leaves open, how the user is asked, and what was understood in the end."""
+"""What a file leaves open, and how the user is asked about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 from fedq_core.base import checks
 from fedq_core.base.checks import InputError, one_of
 from fedq_core.base.words import listed
-from fedq_core.markov.mdp import MDP, Terminal
-
-if TYPE_CHECKING:
-    from fedq_core.formats.steps import Steps
 
 
 class Question(InputError):
@@ -52,23 +48,3 @@ class Answers:
         if not 0 <= in_file < 1:
             raise Question("gamma", f"The file's discount γ is {in_file:g}, but must be below 1.")
         return in_file
-
-
-@dataclass(frozen=True)
-class FileContents:
-    """A reader builds its models with γ = 0, so that a faulty file is refused before γ is asked."""
-
-    format: str
-    models: dict[str, MDP]  # by name; most files hold one
-    gamma: float | None = None  # as the file gives it
-    notes: tuple[str, ...] = ()
-    drawing: Mapping[str, Any] = field(default_factory=dict)  # see `own.fields`
-    steps: "Steps | None" = None  # from which the model was estimated
-
-    @property
-    def mdp(self) -> MDP:
-        return next(iter(self.models.values()))
-
-    def with_terminal(self, terminal: Terminal) -> "FileContents":
-        models = {name: mdp.with_terminal(terminal) for name, mdp in self.models.items()}
-        return replace(self, models=models)

@@ -7,7 +7,8 @@ import numpy as np
 from fedq_core.base.checks import Floats, InputError, float_array
 from fedq_core.base.words import listed, shown
 from fedq_core.formats import own
-from fedq_core.formats.answers import Answers, FileContents
+from fedq_core.formats.answers import Answers
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import check_shape
 from fedq_core.markov.adapters import empty_states
 from fedq_core.markov.mdp import MDP

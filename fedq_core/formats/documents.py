@@ -133,7 +133,8 @@ def as_document(document: Any, format_name: str, version: int) -> dict[str, Any]
     return dict(document)
 
 
-def check_version(found: object, known: int) -> None:
+def check_version(found: object, known: int) -> int:
+    """The version that a file gives, if it is from 1 to `known`."""
     if isinstance(found, str) and found.isascii() and found.isdecimal() and len(found) < 9:
         found = int(found)
     if isinstance(found, int) and found > known:
@@ -141,8 +142,9 @@ def check_version(found: object, known: int) -> None:
             f"This was saved by a newer fedq, in format version {shown(found)}. "
             f"Upgrade fedq to open it: this release reads version {known}."
         )
-    if found != known:
+    if found not in (versions := range(1, known + 1)):
         raise InputError(f"The format's version must be {known}, but is {shown(found)}.")
+    return versions.index(found) + 1
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -22,7 +22,8 @@ from fedq_core.formats import (
     policy_table,
     transition_table,
 )
-from fedq_core.formats.answers import Answers, FileContents
+from fedq_core.formats.answers import Answers
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import (
     MAX_FILE_BYTES,
     MAX_UNPACKED_BYTES,

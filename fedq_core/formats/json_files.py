@@ -7,7 +7,8 @@ import numpy as np
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import listed, shown
 from fedq_core.formats import arrays, own
-from fedq_core.formats.answers import Answers, FileContents
+from fedq_core.formats.answers import Answers
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import as_document, check_shape, parse_json
 from fedq_core.markov.adapters import table_outcomes
 from fedq_core.markov.mdp import MDP, NO_START

@@ -5,7 +5,7 @@ import re
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import listed, shown
 from fedq_core.environments.grid import grid_world, parse_map, spelt_map
-from fedq_core.formats.answers import FileContents
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import check_shape
 
 MEANINGS = {

@@ -9,7 +9,7 @@ import numpy as np
 from fedq_core.base.checks import InputError, Ints, float_array
 from fedq_core.base.progress import checkpoint
 from fedq_core.base.words import listed, shown
-from fedq_core.formats.answers import FileContents
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import check_shape, check_version, parse_json
 from fedq_core.markov.mdp import MDP
 

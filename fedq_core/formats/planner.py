@@ -8,7 +8,7 @@ from fedq_core.base.checks import InputError, whole_number
 from fedq_core.base.progress import checkpoint
 from fedq_core.base.words import shown
 from fedq_core.formats import cells
-from fedq_core.formats.answers import FileContents
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import MAX_ROWS, check_limit, check_shape
 from fedq_core.markov.mdp import MDP
 

@@ -12,7 +12,8 @@ import numpy as np
 from fedq_core.base.checks import Floats, InputError
 from fedq_core.base.words import listed, shown
 from fedq_core.formats import cells, shorthand
-from fedq_core.formats.answers import Answers, FileContents
+from fedq_core.formats.answers import Answers
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import MAX_ROWS, check_limit, check_shape, check_version
 from fedq_core.formats.own import COLUMNS, FORMAT, VERSION, Drawing, read_drawing, split_models
 from fedq_core.formats.sheets import Sheet, coded, find_sheet, lacking, roles_in

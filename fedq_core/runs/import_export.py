@@ -12,7 +12,7 @@ from fedq_core.experiment.agents import Member, PolicyTable, start_of
 from fedq_core.experiment.environments import Environment, Grid, Table
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.formats import policy_table
-from fedq_core.formats.answers import FileContents
+from fedq_core.formats.contents import FileContents
 from fedq_core.formats.files import WRITERS
 from fedq_core.formats.policy_table import TeamFile
 from fedq_core.markov.mdp import MDP
