@@ -56,9 +56,10 @@ def attend(url: str, seed: int) -> list[float]:
                 if kind == "slider":
                     sliders[element.slider.id.split("-")[2]] = element.slider.id
                 elif kind == "bidi_component":
-                    data = json.loads(element.bidi_component.json or "{}")
-                    charts += "spec" in data
-                    seen = from_token(data["query"]["x"]) if "query" in data else seen
+                    data = json.loads(element.bidi_component.json)
+                    charts += data["module"] == "explore/run_view"
+                    if data["module"] == "page/address":
+                        seen = from_token(json.loads(data["json"])["query"]["x"])
             assert charts == 1 and seen == expected, "a visitor saw settings that were not theirs"
             waits.append(time.perf_counter() - begin)
 

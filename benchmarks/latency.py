@@ -29,7 +29,7 @@ STOPWATCH = """() => {
     const isCurves = ({ target }) => target.closest?.(".js-plotly-plot:not(.heat) .main-svg");
     if (changes.some(isCurves)) window.redrawn = performance.now();
     const isMaps = ({ target }) => target.closest?.(".tables");
-    if (changes.some(isMaps)) window.filmed = performance.now();
+    if (changes.some(isMaps)) window.mapped = performance.now();
   }).observe(document.body, { subtree: true, childList: true, attributes: true });
 }"""
 # From a key on the playhead to the end of the browser's next paint.
@@ -48,7 +48,7 @@ def move(visit: Visit, key: str) -> tuple[float, float]:
     visit.page.keyboard.press(key)
     visit.page.wait_for_timeout(800)  # polling would take the processor from the page
     visit.settle()
-    return tuple(visit.page.evaluate("[redrawn - moved, (window.filmed ?? redrawn) - moved]"))
+    return tuple(visit.page.evaluate("[redrawn - moved, (window.mapped ?? redrawn) - moved]"))
 
 
 def in_a_handout(browser: Browser) -> float:

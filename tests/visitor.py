@@ -39,8 +39,13 @@ def checked(app):
 
 
 def sent(app):
-    """The data of each component that has some."""
-    return [json.loads(each.proto.json) for each in app.get("bidi_component") if each.proto.json]
+    """What each view was given, with the name of its module."""
+    every = [json.loads(each.proto.json) for each in app.get("bidi_component")]
+    return [(data["module"], json.loads(data["json"])) for data in every]
+
+
+def shown_by(app, module):
+    return next(contents for name, contents in sent(app) if name == module)
 
 
 def push(app, rng):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fedq_core.base.checks import Floats, Ints
-from fedq_core.figures.board import single
+from fedq_core.figures.web import to_float32
 
 FULLY_ONE_AGENTS = 9  # times the mean share, at which a place has its busiest agent's full colour
 NAMED_ALIKE = 2
@@ -30,8 +30,8 @@ def owners(mu: Floats, ids: Ints) -> dict[str, Any]:
         alike.setdefault(shares.tobytes(), []).append(agent)
     return {
         "byState": by_state,
-        "owner": single(ids[busiest]),
-        "strength": single(np.clip(strength, 0, 1)),
+        "owner": to_float32(ids[busiest]),
+        "strength": to_float32(np.clip(strength, 0, 1)),
         "twins": [kind for kind in alike.values() if 1 < len(kind) <= NAMED_ALIKE],
     }
 

@@ -144,7 +144,8 @@ def framed(traces: list[Trace], height: int, **layout: Any) -> Chart:
             "traceorder": "normal",
         },
     }
-    return {"data": traces, "layout": common | layout}
+    meta = {"dark": DARK_COLOURS} | layout.get("meta", {})
+    return {"data": traces, "layout": common | layout | {"meta": meta}}
 
 
 def as_figure(chart: Chart) -> go.Figure:

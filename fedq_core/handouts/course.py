@@ -3,7 +3,7 @@
 from typing import Any
 
 from fedq_core.base.progress import Progress, part
-from fedq_core.figures.lesson import FILM_VALUES, MERGE_NUMBERS, course, outline, scene
+from fedq_core.figures.lessons import HISTORY_VALUES, MERGE_NUMBERS, course, outline, scene
 from fedq_core.handouts.demo import bytes_of_a_view
 from fedq_core.handouts.frame import Parts, check_size, page
 from fedq_core.teaching.lessons import lesson_files, load_lesson
@@ -14,7 +14,7 @@ def course_handout(progress: Progress | None = None) -> str:
     lessons = {name: load_lesson(path) for name, path in files.items()}
     views = [(name, chosen) for name, each in lessons.items() for chosen in each.combinations]
     experiments = [lessons[name].cases(chosen)[0].experiment for name, chosen in views]
-    sizes = (bytes_of_a_view(e, max(FILM_VALUES, MERGE_NUMBERS)) for e in experiments)
+    sizes = (bytes_of_a_view(e, max(HISTORY_VALUES, MERGE_NUMBERS)) for e in experiments)
     check_size(sum(sizes), "use fewer lessons or options, or smaller MDPs")
 
     index: dict[str, Any] = {
@@ -25,4 +25,4 @@ def course_handout(progress: Progress | None = None) -> str:
         experiment = lessons[name].outcome(chosen).run.experiment.to_json()
         index[name]["scenes"].append([chosen, parts.put(found), parts.put(experiment)])
     contents = {"course": course(files), "lessons": list(index.items())}
-    return page("handout_course", "Federated Q-learning, in lessons", contents, parts)
+    return page("course", "Federated Q-learning, in lessons", contents, parts)

@@ -10,8 +10,14 @@ from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import written
 from fedq_core.explain.beyond import switched_on
 from fedq_core.explain.verdict import verdict
-from fedq_core.figures.stage import ALL_AT_ONCE, NAMED_VISITORS, SHARE_VALUES, Film, View, stage
-from fedq_core.figures.style import DARK_COLOURS
+from fedq_core.figures.explore import (
+    ALL_AT_ONCE,
+    NAMED_VISITORS,
+    SHARE_VALUES,
+    TableHistory,
+    View,
+    run_view,
+)
 from fedq_core.handouts.frame import Parts, check_size, page
 from fedq_core.runs.budget import Cost
 from fedq_core.runs.running import run
@@ -19,21 +25,21 @@ from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.study import Study
 
 MOST_SLIDERS = 3
-FILM_VALUES = 20_000
+HISTORY_VALUES = 20_000
 BYTES_OF_A_VALUE = 5
 
 
-def bytes_of_a_view(experiment: Experiment, film_values: int) -> float:
+def bytes_of_a_view(experiment: Experiment, history_values: int) -> float:
     """At most about so many, packed."""
     e, (S, A, outcomes) = experiment, experiment.environment.size
     shares = min(
         S * A * (min(e.agents, ALL_AT_ONCE) + 2 * min(e.agents, NAMED_VISITORS)), 2 * SHARE_VALUES
     )
-    film = max(min(film_values, 201 * len(e.methods) * S * A), 2 * len(e.methods) * S * A)
+    history = max(min(history_values, 201 * len(e.methods) * S * A), 2 * len(e.methods) * S * A)
     described = (
         4 * outcomes * len(e.environment.fields().get("models", ())) + len(e.policies) * S * A * 2
     )
-    return BYTES_OF_A_VALUE * (film + shares + 6 * S * A + 1500 * len(e.methods) + described)
+    return BYTES_OF_A_VALUE * (history + shares + 6 * S * A + 1500 * len(e.methods) + described)
 
 
 @dataclass(frozen=True)
@@ -52,28 +58,28 @@ class Demo:
         counted = Study.checked(experiment, vary, tuned=tuned, most=0)
         check_size(counted.size * BYTES_OF_A_VALUE * 1500, remedy)  # before any point is built
         study = Study.checked(experiment, vary, tuned=tuned)
-        check_size(sum(bytes_of_a_view(each, FILM_VALUES) for each in study.experiments), remedy)
+        check_size(sum(bytes_of_a_view(each, HISTORY_VALUES) for each in study.experiments), remedy)
         return cls(study)
 
     @property
     def cost(self) -> Cost:
         runs = self.study.cost(range(self.study.size))
-        filming = runs.seconds / self.study.experiment.runs + 0.05 * self.study.size + 0.3
-        return runs + Cost(filming, 200)
+        recording = runs.seconds / self.study.experiment.runs + 0.05 * self.study.size + 0.3
+        return runs + Cost(recording, 200)
 
     def html(self, progress: Progress | None = None) -> str:
         study, parts, views = self.study, Parts(), []
         for i, experiment in enumerate(study.experiments):
             report = part(progress, i / study.size, (i + 1) / study.size)
             outcome = run(experiment, tuned=study.tuned, progress=part(report, 0, 0.8))
-            film = Film(outcome, FILM_VALUES)
-            data = stage(film, {"": outcome}, "", View()) | {
-                "frames": film.frames(part(report, 0.8, 1))
+            history = TableHistory(outcome, HISTORY_VALUES)
+            data = run_view(history, {"": outcome}, "", View()) | {
+                "history": history.tables(part(report, 0.8, 1))
             }
             remarks = [words for words, _ in switched_on(experiment).values()]
             views.append(
                 {
-                    "stage": parts.put_each(data),
+                    "run": parts.put_each(data),
                     "verdict": verdict(outcome),
                     "remarks": " · ".join(
                         [*remarks, *["best η for each method"] * bool(study.tuned)]
@@ -94,8 +100,8 @@ class Demo:
             }
             for name, values in study.vary.items()
         ]
-        index = {"sliders": sliders, "views": views, "dark": DARK_COLOURS}
-        return page("handout_demo", f"fedq: {study.experiment.environment.title}", index, parts)
+        index = {"sliders": sliders, "views": views}
+        return page("demo", f"fedq: {study.experiment.environment.title}", index, parts)
 
 
 def _nearest(values: Sequence[float | None], wanted: float | None) -> int:

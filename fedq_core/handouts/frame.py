@@ -4,6 +4,7 @@ import base64
 import gzip
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import distribution
@@ -13,12 +14,12 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from fedq_core.base.checks import InputError
-from fedq_core.figures.assets import PLOTLY_FOLDER, asset, bundled, packed
+from fedq_core.figures.web import PLOTLY_FOLDER, WEB, packed, source
 from fedq_core.formats.documents import MB, write_bytes
 from fedq_core.sweeps.folder import versions
 
 MOST_BYTES = 50 * MB
-FRAME_BYTES = 2.4 * MB  # plotly.js, the font and our own scripts
+FRAME_BYTES = 2.7 * MB  # plotly.js, the font and our own scripts
 
 
 class Parts:
@@ -47,14 +48,15 @@ def check_size(estimated_bytes: float, remedy: str) -> None:
 
 
 def page(kind: str, title: str, index: object, parts: Parts, **fields: Any) -> str:
-    """`kind` names the template, the script and the style sheet. The script starts from `index`."""
+    """A whole handout. `kind` names its files in web/handouts, whose script starts from `index`."""
     templates = Environment(autoescape=True, undefined=StrictUndefined)
-    body = templates.from_string(asset(f"{kind}.html")).render(title=title, **fields)
-    return templates.from_string(asset("handout.html")).render(
+    body = templates.from_string(source(f"handouts/{kind}.html")).render(title=title, **fields)
+    return templates.from_string(source("hosts/handout.html")).render(
         title=title,
+        kind=kind,
         body=body,
-        style=_font() + bundled(f"{kind}.css"),
-        script=bundled(f"{kind}.js"),
+        style=_font() + _style(),
+        modules=_modules(),
         parts=parts.held | {"index": _compressed(packed(index).encode()), "plotly": _plotly()},
         versions=versions(),
     )
@@ -66,6 +68,23 @@ def save(path: str | os.PathLike[str], html: str) -> None:
 
 def _compressed(data: bytes) -> str:
     return base64.b64encode(gzip.compress(data, 6, mtime=0)).decode()
+
+
+def _style() -> str:
+    sheets = re.findall(r'@import "../(.+)";', source("lib/all.css"))
+    return "".join(map(source, [*sheets, "hosts/handout.css"]))
+
+
+@cache
+def _modules() -> dict[str, str]:
+    """An import map of the scripts. A data: address has no folder, so each import names its own."""
+    modules = {}
+    for path in sorted(WEB.glob("*/*.js")):
+        folder = path.parent.name
+        text = path.read_text(encoding="utf-8").replace('from "../', 'from "fedq/')
+        encoded = base64.b64encode(text.replace('from "./', f'from "fedq/{folder}/').encode())
+        modules[f"fedq/{folder}/{path.name}"] = f"data:text/javascript;base64,{encoded.decode()}"
+    return modules
 
 
 @cache

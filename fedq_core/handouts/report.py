@@ -8,7 +8,6 @@ from fedq_core.explain.verdict import verdict
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.study import FRONTIER, study_figures
-from fedq_core.figures.style import DARK_COLOURS
 from fedq_core.handouts.frame import Parts, page
 from fedq_core.runs.running import Run
 from fedq_core.sweeps.folder import PER_RUN_COLUMNS
@@ -30,9 +29,9 @@ def report(study: Study, results: "pd.DataFrame", run: Run | None = None) -> str
         remarks = [*sweep_findings(study, results), *sweep_caveats(study, results)]
     table = results.drop(columns=PER_RUN_COLUMNS, errors="ignore")
     return page(
-        "handout_report",
+        "report",
         f"fedq: {study.experiment.environment.title}",
-        {"charts": figures, "dark": DARK_COLOURS, "experiment": study.experiment.to_json()},
+        {"charts": figures, "experiment": study.experiment.to_json()},
         Parts(),
         remarks=remarks,
         table=table.to_html(index=False, float_format="{:.4g}".format, border=0),

@@ -69,8 +69,7 @@ class Visit:
             """() => {
               const state = document.querySelector("[data-testid=stApp]").dataset.testScriptState;
               const loading = document.querySelector(
-                `[data-testid=stSkeleton], .fedq-course.waiting, .fedq-course:not(:has(option)),
-                 .fedq-stage:not([data-shows], :not(:has(section)), .fedq-course *)`
+                "[data-testid=stSkeleton], [data-drawing]"
               );
               const blocked = performance.now() - window.lookedAt > 250;
               window.lookedAt = performance.now();

@@ -64,12 +64,12 @@ def test_going_back_from_a_page_in_mid_run_keeps_the_sidebar(visit):
 
 
 def test_downloads(visit):
-    here = visit(detail="numbers")
+    here = visit(why="on")
     with here.page.expect_download() as download:
         here.click("Curves as CSV")
     curves = pd.read_csv(download.value.path())
     assert curves["mean"].tolist() == pytest.approx(
-        fq.run(fq.Experiment()).curves()["mean"].tolist()
+        fq.run(fq.example("blessing")).curves()["mean"].tolist()
     )
     here.page.locator(".curves").hover()
     with here.page.expect_download() as download:

@@ -58,7 +58,7 @@ def test_the_course_shows_the_dashboards_numbers_at_every_option(opened, tmp_pat
                 for i, option in enumerate(chosen):
                     page.locator(f'input[name="{name}_{i}"][value="{option}"]').check()
                 shown = json.dumps([name, *chosen], separators=(",", ":"), ensure_ascii=False)
-                expect(page.locator(".fedq-course")).to_have_attribute("data-shows", shown)
+                expect(page.locator(".fedq-lesson")).to_have_attribute("data-shows", shown)
                 outcome = lesson.outcome(chosen)
                 for method, result in outcome.run.results.items():
                     expected = result.error.mean(axis=0)[int(lesson.picture.log_x) :]
@@ -76,7 +76,7 @@ def test_the_course_shows_the_dashboards_numbers_at_every_option(opened, tmp_pat
             assert picture.screenshot() != before and fits(page), name
         assert saved_experiment(page) == outcome.run.experiment
         page.reload()
-        expect(page.locator(".fedq-course")).to_have_attribute("data-shows", shown)
+        expect(page.locator(".fedq-lesson")).to_have_attribute("data-shows", shown)
         page.get_by_text("Glossary").click()
         expect(page.get_by_role("cell", name="Overestimation", exact=True)).to_be_visible()
 
@@ -94,7 +94,7 @@ def test_an_experiment_has_a_slider_for_each_varied_setting(opened, tmp_path):
         ):
             page.get_by_role("slider", name=slider).press(key)
             experiment = SHORT.replace(**changes)
-            expect(page.locator(".fedq-stage")).to_have_attribute("data-shows", experiment.digest)
+            expect(page.locator(".fedq-run")).to_have_attribute("data-shows", experiment.digest)
             assert drawn_curves(page) == means(experiment)
         assert page.url.endswith("#heterogeneity=1&tau=10") and saved_experiment(page) == experiment
         page.get_by_role("button", name="Play").click()
@@ -154,7 +154,7 @@ def test_share_offers_the_same_file(visit, tmp_path):
         here.page.get_by_role("button", name="Save the handout").click()
     download.value.save_as(path := tmp_path / "fedq.html")
     here.page.goto(path.as_uri())
-    expect(here.page.locator(".fedq-stage")).to_have_attribute("data-shows", SHORT.digest)
+    expect(here.page.locator(".fedq-run")).to_have_attribute("data-shows", SHORT.digest)
     here.requests.remove(path.as_uri())
 
 

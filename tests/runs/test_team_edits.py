@@ -13,7 +13,7 @@ from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import CATALOGUE, Grid
 from fedq_core.experiment.history import EditorState, History
 from fedq_core.explain.idle import why_idle
-from fedq_core.figures.crew import crew
+from fedq_core.figures.team_editor import team_editor
 from fedq_core.formats import policy_table
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import WRITERS, read_files
@@ -126,7 +126,7 @@ def test_changing_one_agent_changes_no_other(seed):
 def test_a_card_shows_what_runs_and_heterogeneity_runs_down_to_one(seed):
     e = team_edits.with_another(some_team(seed)).replace(heterogeneity=1, off=())
     federation = federation_of(e)
-    for card in crew(e, federation, [0])["cards"]:
+    for card in team_editor(e, federation, [0])["cards"]:
         k = card["agents"][0]
         assert card["policy"] == pytest.approx(federation.policies[k].ravel(), abs=1e-6)
         assert card["starts"] == np.flatnonzero(federation.starts[k]).tolist()
@@ -162,7 +162,7 @@ def test_the_library_saves_several_models(ending, tmp_path):
 
 def test_each_card_names_its_model_and_unused_models_are_reported():
     e = fq.Experiment(environment=models(1), agents=2)
-    assert [card["facts"] for card in crew(e, federation_of(e), [0])["cards"]] == [
+    assert [card["facts"] for card in team_editor(e, federation_of(e), [0])["cards"]] == [
         ["in model 0"],
         ["in model 1"],
     ]
@@ -183,7 +183,7 @@ def test_a_policy_file_goes_to_the_agents_that_it_names(column, changed):
 
 def test_a_cards_absence_is_what_switching_it_off_does():
     e = fq.example("blessing")
-    for card in crew(e, federation_of(e), [0])["cards"]:
+    for card in team_editor(e, federation_of(e), [0])["cards"]:
         without = federation_of(e.replace(off=card["agents"])).coverage
         lost, rarest = without.uncovered.sum(), readable(without.mu_avg, 2)
         assert card["absence"] == (f"{lost} moves untried" if lost else f"rarest share {rarest}")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fedq_core as fq
-from fedq_core.figures.balance import balance
-from fedq_core.figures.lesson import scene
+from fedq_core.figures.lessons import scene
+from fedq_core.figures.merge_balance import merge_balance
 from fedq_core.learning.methods import METHODS
 from fedq_core.runs.results import rounds_of
 from fedq_core.teaching.facts import holds
@@ -234,7 +234,7 @@ def test_the_arithmetic_adds_up_as_printed_to_the_engines_numbers(changes):
     federation, checked = fq.run(experiment).federation, 0
     for name, now in rounds_of(experiment, federation, 200, 1)[0].items():
         for pair in range(0, 144, 2):
-            found = balance(now, METHODS[name], pair, federation.team.ids, 0.9)
+            found = merge_balance(now, METHODS[name], pair, federation.team.ids, 0.9)
             for line in [found["sum"], *(text.partition(": ")[2] for _, text in found["updates"])]:
                 if "=" in line:
                     left, right = map(evaluated, line.split(" = "))

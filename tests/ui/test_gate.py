@@ -14,7 +14,7 @@ from fedq_core.environments import catalogue
 from fedq_core.runs import cache, statistics
 from fedq_core.runs.memory_quota import Reservation
 from fedq_core.sweeps.study import Study
-from fedq_core.ui.kit import components
+from fedq_core.ui.kit import views
 from tests.extremes import drawn
 from tests.files import HEAD, read
 from tests.visitor import open_page
@@ -32,10 +32,10 @@ def cancel():
 def test_extreme_links_are_refused_or_wait_or_stay_within_memory(seed, monkeypatch):
     monkeypatch.setenv("FEDQ_AUTO_SECONDS", "0.3")
     monkeypatch.setenv("FEDQ_MAX_MEMORY_MB", "200")
-    experiment, views = drawn(seed)
-    for page in views.keys() - {"Lessons"}:
+    experiment, chosen = drawn(seed)
+    for page in chosen.keys() - {"Lessons"}:
         tracemalloc.start()
-        app = open_page(page, experiment, **views[page])
+        app = open_page(page, experiment, **chosen[page])
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < 200e6, page
@@ -57,7 +57,7 @@ def test_what_is_too_large_to_draw_is_refused_unbuilt(environment, message):
 
 
 def test_a_page_sends_no_more_than_its_limit(monkeypatch):
-    monkeypatch.setattr(components, "MOST_SENT", 5000)
+    monkeypatch.setattr(views, "MOST_SENT", 5000)
     assert "to the browser" in open_page("Agents").error[0].value
 
 

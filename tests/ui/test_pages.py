@@ -1,7 +1,5 @@
 """The pages without a browser."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -13,10 +11,11 @@ from fedq_core.teaching.lessons import lesson_files
 from fedq_core.ui.frame.shell import PAGES
 from fedq_core.ui.kit import work
 from tests.helpers import METHODS, from_rows, hostile_mdp
-from tests.visitor import checked, open_page, sent, visit
+from tests.visitor import checked, open_page, sent, shown_by, visit
 
 SHORT = fq.Experiment(steps=300, runs=2)
 NEVER_MOVES = {"first": 0, "last": 8, "policy": {"kind": "action", "action": "up"}, "start": "r0c0"}
+WITH_CHARTS = ("explore/run_view", "lessons/lesson_view", "page/chart_view")
 EXTREMES = {
     "one state, action, agent and run": {
         "environment": from_rows([(0, 0, 0, 1, 1)]),
@@ -56,7 +55,7 @@ def experiment_of(app):
 
 
 def charts(app):
-    return [data["spec"] for data in sent(app) if "spec" in data]
+    return [contents for name, contents in sent(app) if name in WITH_CHARTS]
 
 
 def widget(among, name):
@@ -97,7 +96,7 @@ def test_on_a_busy_server_progress_may_show_at_any_point_of_a_page(title, monkey
 @pytest.mark.parametrize("name", lesson_files())
 def test_each_lesson_has_its_own_link(name):
     app = open_page("Lessons", lesson=name)
-    (shown,) = map(json.loads, charts(app))
+    (shown,) = charts(app)
     assert shown["name"] == name and shown["scene"]["readingHtml"] and not app.error
 
 
@@ -157,7 +156,7 @@ def test_the_numbers_inside_a_round_give_the_error_that_explore_plots():
     run, merged = fq.run(experiment), np.empty((2, 4))
     for pair in range(4):
         app = open_page("Inside a round", experiment, round="37", pair=str(pair))
-        shown = json.loads(sent(app)[0]["json"])
+        shown = shown_by(app, "round/round_view")
         for method, each in enumerate(shown["rounds"][0]["methods"]):
             discs = each["balance"]["discs"]
             weights = [d["share"] * (0.8 ** -d["visits"] if method else 1) for d in discs]

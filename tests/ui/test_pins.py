@@ -1,6 +1,5 @@
 """Pins, the best η, and what addresses mean."""
 
-import json
 from itertools import accumulate
 
 import numpy as np
@@ -11,18 +10,18 @@ from fedq_core.base.words import readable
 from fedq_core.experiment.links import pin_from_token, pins_token, to_token
 from fedq_core.experiment.naming import Case, names
 from fedq_core.figures.curves import error_curves
-from fedq_core.figures.stage import FILM_VALUES, Film
+from fedq_core.figures.explore import HISTORY_VALUES, TableHistory
 from fedq_core.figures.style import plain
-from tests.ui.test_pages import SHORT, charts, experiment_of, widget, words
-from tests.visitor import checked, open_page, sent
+from tests.ui.test_pages import SHORT, experiment_of, widget, words
+from tests.visitor import checked, open_page, shown_by
 
 
-def stage(app):
-    return json.loads(charts(app)[0])
+def run_view(app):
+    return shown_by(app, "explore/run_view")
 
 
 def address(app):
-    return next(data["query"] for data in sent(app) if "query" in data)
+    return shown_by(app, "page/address")["query"]
 
 
 @pytest.mark.parametrize(
@@ -62,22 +61,22 @@ def test_six_pins_travel_to_every_page_and_a_seventh_is_refused():
         widget(app.select_slider, "tau").set_value(tau).run()
         checked(app.button(key="pin").click().run())
     assert "Remove one" in app.error[0].value
-    chips = [pin["name"] for pin in stage(app)["pins"]]
+    chips = [pin["name"] for pin in run_view(app)["pins"]]
     assert chips == [f"τ = {tau}" for tau in (1, 2, 5, 10, 20, 50)]
     there = open_page("Explore", **address(open_page("Agents", **address(app))))
-    assert stage(there) == stage(app)
+    assert run_view(there) == run_view(app)
 
 
 def test_a_released_pin_opens_and_a_damaged_one_is_left_out():
     other = to_token(SHORT.replace(tau=10))
     app = open_page(experiment=SHORT, pin=f"{other[:-9]}.{other}")
     assert "A pin in this link is damaged" in app.error[0].value
-    assert [pin["name"] for pin in stage(app)["pins"]] == ["τ = 10"]
+    assert [pin["name"] for pin in run_view(app)["pins"]] == ["τ = 10"]
 
 
 def test_a_slow_pin_waits_and_the_rest_is_drawn():
     slow, endless = (to_token(SHORT.replace(steps=steps)) for steps in (5 * 10**7, 10**12))
-    waiting, refused = stage(open_page(experiment=SHORT, pin=f"{slow}.{endless}"))["pins"]
+    waiting, refused = run_view(open_page(experiment=SHORT, pin=f"{slow}.{endless}"))["pins"]
     assert "seconds" in waiting["waits"] and "past this server's limit" in refused["refused"]
 
 
@@ -87,7 +86,7 @@ def test_the_best_eta_follows_every_change_and_leaves_the_experiment_alone():
     for agents in (9, 4):
         checked(widget(app.select_slider, "agents").set_value(str(agents)).run())
         tuned = fq.run(base.replace(agents=agents), tuned=True).experiment
-        assert stage(app)["film"]["key"] == tuned.digest
+        assert run_view(app)["timeline"]["key"] == tuned.digest
         assert f"EqAvg {tuned.eta_of('eqavg'):g} · ImAvg {tuned.eta_of('imavg'):g}" in words(app)
     assert experiment_of(app) == base.replace(agents=4) and address(app)["best"] == "on"
 
@@ -107,9 +106,9 @@ def test_the_verdict_is_about_the_measure_on_screen():
 @pytest.mark.parametrize(("side", "count"), [(6, 201), (30, 34)])
 def test_a_large_mdp_gets_fewer_frames(side, count):
     run = fq.run(SHORT.replace(map=["G" + "." * (side - 1)] * side, tau=1, steps=200, K=1))
-    tables = Film(run).frames()["tables"]
+    tables = TableHistory(run).tables()["tables"]
     assert [len(each) for each in tables] == [count * 4 * side**2] * 2
-    assert sum(map(len, tables)) <= FILM_VALUES
+    assert sum(map(len, tables)) <= HISTORY_VALUES
     assert tables[1][-4 * side**2 :] == pytest.approx(np.ravel(run.results["imavg"].q[0]))
 
 

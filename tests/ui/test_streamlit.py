@@ -5,11 +5,11 @@ from pathlib import Path
 
 import streamlit
 
-from fedq_core.figures.assets import ASSETS
+from fedq_core.figures.web import WEB
 
 
 def test_every_test_id_that_we_style_is_in_streamlits_front_end():
-    ours = " ".join(path.read_text(encoding="utf-8") for path in ASSETS.iterdir())
+    ours = " ".join(path.read_text(encoding="utf-8") for path in WEB.rglob("*.*"))
     used = set(re.findall(r'data-testid="?(\w+)', ours))
     scripts = (Path(streamlit.__file__).parent / "static").rglob("*.js")
     theirs = {

@@ -6,7 +6,7 @@ from typing import Any
 from fedq_core.environments.grid import GOAL, OPEN, PIT, START, WALL
 from fedq_core.experiment.environments import Grid
 from fedq_core.experiment.painting import REWARD, Stroke
-from fedq_core.ui.kit import inbox
+from fedq_core.ui.kit import views
 
 LOOKS = {WALL: "wall", OPEN: "open", START: "start", GOAL: "goal", PIT: "pit"}
 
@@ -24,7 +24,7 @@ def painter(grid: Grid, reward: float, apply: Callable[[list[Stroke]], None]) ->
         for c, letter in enumerate(row)
     ]
     contents = {"columns": len(grid.map[0]), "cells": cells, "brushes": brushes}
-    inbox.mount("painter", "painter", contents, apply)
+    views.show("mdp_editor/grid_painter", "painter", contents, apply)
 
 
 def _cell(letter: str, reward: float) -> dict[str, Any]:

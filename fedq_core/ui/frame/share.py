@@ -17,7 +17,7 @@ from fedq_core.sweeps.examples import suggested_values
 from fedq_core.sweeps.study import parse_values
 from fedq_core.ui import state
 from fedq_core.ui.frame import address
-from fedq_core.ui.kit import components, text, widgets, work
+from fedq_core.ui.kit import text, views, widgets, work
 
 LONGEST_SHOWN_SCRIPT = 20_000
 
@@ -131,4 +131,4 @@ def do_what_was_asked() -> None:
 
 def _copy(label: str, contents: str) -> None:
     """Streamlit's own button goes with its tables' export, which we switch off."""
-    components.mount("copy", key=label, data={"label": label, "text": contents})
+    views.show("page/copy_button", label, {"label": label, "text": contents})

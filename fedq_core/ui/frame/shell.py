@@ -7,11 +7,11 @@ import streamlit as st
 
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.figures.assets import ASSETS, asset
+from fedq_core.figures.web import WEB, source
 from fedq_core.learning.compiled import compiler
 from fedq_core.ui import state
 from fedq_core.ui.frame import address, server, share, sidebar
-from fedq_core.ui.kit import components, text, widgets, work
+from fedq_core.ui.kit import text, views, widgets, work
 
 PAGES = {
     "Explore": "app.py",
@@ -30,11 +30,11 @@ MOST_PRESENTED = 2
 def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     """After a change the body goes first, so that its charts do not queue behind the controls."""
     own = state.session()
-    told = components.mount("recall", key="recall", on_address_change=lambda: None).get("address")
+    told = views.show("page/reconnection", "recall")
     if told and not own.is_recalled:
         own.is_recalled = True
         if not own.history.past and not own.history.future:  # or else it is the old server
-            state.recall(str(told["query"]))
+            state.recall(str(told[-1]["query"]))
             st.rerun()
     own.in_link, own.last_touches, own.estimated = {}, [], 0
     if arriving := own.page != title:
@@ -43,7 +43,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     if not own.arrived:
         st.set_page_config(
             f"{title} · fedq",
-            page_icon=str(ASSETS / "icon.svg"),
+            page_icon=str(WEB / "hosts/icon.svg"),
             layout="wide",
             initial_sidebar_state=SIDEBAR_PIXELS,
         )
@@ -57,8 +57,8 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
 
     def draw_frame() -> None:
         own.draw_frame = lambda: None  # at once: work within the frame may ask for it too
-        sheets = ["page.css", "present.css"] if controls else ["page.css"]
-        st.html(f"<style>{''.join(asset(name) for name in sheets)}</style>")
+        sheets = ["streamlit", "present"] if controls else ["streamlit"]
+        st.html(f"<style>{''.join(source(f'hosts/{name}.css') for name in sheets)}</style>")
         with top:
             if controls:
                 _presenting_row(controls)
@@ -96,7 +96,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     own.progress.empty()
     for touch in own.last_touches:
         touch()
-    components.mount("address", key="address", data={"page": title, "query": address.query()})
+    views.show("page/address", "address", {"page": title, "query": address.query()})
     own.arrived, own.refusal = True, None
 
 

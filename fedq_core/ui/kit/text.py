@@ -11,7 +11,7 @@ JOINER = "\u2060"
 
 
 def say(*sentences: str, kind: str = "plain") -> None:
-    """A paragraph for each sentence. The kinds are styled in page.css."""
+    """A paragraph for each sentence. The kinds are styled in web/hosts/streamlit.css."""
     body = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences)
     if body:
         st.html(f'<div class="fedq-{kind}">{with_subscripts(body)}</div>')

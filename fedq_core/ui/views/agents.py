@@ -9,14 +9,14 @@ import streamlit as st
 
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.run import mixing_time
-from fedq_core.figures.crew import crew
+from fedq_core.figures.team_editor import team_editor
 from fedq_core.formats import policy_table
 from fedq_core.runs import import_export, team_edits
 from fedq_core.runs.budget import mixing_cost, writing_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.ui import state
 from fedq_core.ui.editors import uploads
-from fedq_core.ui.kit import inbox, text, work
+from fedq_core.ui.kit import text, views, work
 
 QUICK_MIXING_PAIRS = 1200
 
@@ -31,7 +31,8 @@ def selected(experiment: Experiment) -> list[int]:
 
 
 def cards(experiment: Experiment, federation: Federation) -> None:
-    inbox.mount("crew", "crew", crew(experiment, federation, selected(experiment)), _handle_event)
+    contents = team_editor(experiment, federation, selected(experiment))
+    views.show("team_editor/team_editor", "team-editor", contents, _handle_event)
 
 
 def _handle_event(edit: Mapping[str, Any]) -> None:

@@ -14,8 +14,7 @@ from fedq_core.experiment.environments import CATALOGUE, Environment, Grid, Tabl
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.history import EditorState
 from fedq_core.explain.run import mdp_warnings
-from fedq_core.figures import design
-from fedq_core.figures.assets import packed
+from fedq_core.figures import mdp_editor
 from fedq_core.formats.files import WRITERS
 from fedq_core.markov.optimum import solve
 from fedq_core.runs.budget import check_size, export_cost
@@ -24,7 +23,7 @@ from fedq_core.runs.import_export import mdp_file
 from fedq_core.ui import state
 from fedq_core.ui.editors.painter import painter
 from fedq_core.ui.frame import sidebar
-from fedq_core.ui.kit import components, inbox, tables, text, widgets, work
+from fedq_core.ui.kit import tables, text, views, widgets, work
 
 LONGEST_SIDE = 100
 
@@ -147,10 +146,14 @@ def draw(experiment: Experiment, built: BuiltEnvironment) -> None:
             "open the edited file."
         )
     else:
-        contents = design.designer(draft or Draft.of(world, mdp), mdp)
-        inbox.mount("designer", "designer", contents, lambda x: state.adopt_draft(Draft.read(x)))
+        contents = mdp_editor.mdp_editor(draft or Draft.of(world, mdp), mdp)
+        views.show("mdp_editor/mdp_editor", "mdp-editor", contents, _take_draft)
     if draft and draft.normalised() != draft:
         widgets.button("Normalise those rows", _normalise, type="primary")
+
+
+def _take_draft(fields: object) -> None:
+    state.adopt_draft(Draft.read(fields))
 
 
 def _normalise() -> None:
@@ -164,7 +167,7 @@ def _models(world: Environment) -> int:
 
 def is_drawn(experiment: Experiment, built: BuiltEnvironment) -> bool:
     """Whether the editor's own graph shows all that a picture of the optimum would."""
-    fits = design.fits_a_graph(built.mdp) and _models(experiment.environment) == 1
+    fits = mdp_editor.fits_a_graph(built.mdp) and _models(experiment.environment) == 1
     return fits or state.editor_state().is_unfinished
 
 
@@ -185,8 +188,8 @@ def headline(experiment: Experiment, built: BuiltEnvironment) -> None:
 
 
 def picture(experiment: Experiment, built: BuiltEnvironment) -> None:
-    contents = design.optimum(built, experiment.environment.tiling)
-    components.mount("optimum", key="optimum", data={"json": packed(contents)})
+    contents = mdp_editor.optimum(built, experiment.environment.tiling)
+    views.show("mdp_view/optimum_view", "optimum", contents)
 
 
 def details(experiment: Experiment, built: BuiltEnvironment) -> None:

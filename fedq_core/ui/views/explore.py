@@ -9,18 +9,16 @@ import streamlit as st
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.naming import Case, names
 from fedq_core.explain.verdict import verdict
-from fedq_core.figures.assets import packed
-from fedq_core.figures.stage import CURVES_HEIGHT, Film, View, stage
+from fedq_core.figures.explore import CURVES_HEIGHT, TableHistory, View, run_view
 from fedq_core.runs.budget import Cost, duration
 from fedq_core.runs.measures import AXES, MEASURES
 from fedq_core.runs.running import Run
 from fedq_core.ui import state
 from fedq_core.ui.frame import shell
-from fedq_core.ui.kit import charts, components, text, widgets, work
+from fedq_core.ui.kit import text, views, widgets, work
 
 PRESENTED_HEIGHT = 215  # of the curves
 QUICK_PIN = 0.5  # seconds, below which a pin never waits for a click
-DETAILS = ("", "imbalance", "error", "policy", "agents", "numbers")
 
 
 @dataclass
@@ -38,7 +36,8 @@ def chosen_view() -> View:
         state.viewed("axis", "steps", AXES),
         state.viewed("log_y", "on") == "on",
         state.viewed("log_x", "off") == "on",
-        state.viewed("detail", "", DETAILS),
+        state.viewed("team_map", "who", ("who", "mean", "imbalance")),
+        state.viewed("tables", "values", ("values", "error", "policy")),
         state.viewed_number("skip", 0),
     )
 
@@ -46,32 +45,28 @@ def chosen_view() -> View:
 def first_screen(run: Run, view: View) -> None:
     runs, current, pins = _compared(run, view.measure)
     height = PRESENTED_HEIGHT if shell.presented() else CURVES_HEIGHT
-    data = stage(Film(run), runs, current, view, height)
+    data = run_view(TableHistory(run), runs, current, view, height)
     data |= {"pins": pins, "large": bool(shell.presented())}
-    charts.mount(
-        "explore", data, key="curves", on_ask_change=state.guarded(_handle_event, "curves")
-    )
-    charts.give_head_start()
+    views.show("explore/run_view", "curves", data, _handle_event, with_plotly=True)
+    views.give_head_start()
 
 
 def moving_tables(run: Run) -> None:
     """They follow the curves, which need not wait for them."""
-    film = Film(run)
+    history = TableHistory(run)
     with work.gate(
-        film.cost, "Filming the first run…", f"frames {run.experiment.digest}"
+        history.cost, "Recording the first run…", f"frames {run.experiment.digest}"
     ) as report:
-        data = film.frames(report)
-    components.mount("frames", isolated=False, key="frames", data={"json": packed(data)})
+        data = history.tables(report)
+    views.show("explore/table_history", "frames", data)
 
 
 def verdict_row(run: Run, view: View) -> bool:
     """Returns whether Why? is open."""
-    is_open = state.viewed("why", "off", ("on", "off")) == "on" or view.detail == "numbers"
+    is_open = state.viewed("why", "off", ("on", "off")) == "on"
 
     def toggle() -> None:
         state.set_view("why", "off" if is_open else "on")
-        if view.detail == "numbers":
-            state.set_view("detail", "")
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
         with st.container(width="stretch"):
@@ -113,9 +108,9 @@ def _key(pin: Case) -> str:
     return f"pin {pin.experiment.digest} {pin.tuned}"
 
 
-def _handle_event(component: Mapping[str, Any]) -> None:
+def _handle_event(event: Mapping[str, Any]) -> None:
     own = state.session()
-    match component.get("ask"):
+    match event:
         case {"view": str(name), "value": value}:
             state.set_view(name, str(value))
         case {"unpin": key}:

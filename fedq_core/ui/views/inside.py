@@ -8,35 +8,34 @@ import numpy as np
 
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.figures.assets import packed
-from fedq_core.figures.player import numbers_in_a_round, player, telling_pair
+from fedq_core.figures.round import numbers_in_a_round, round_view, telling_pair
 from fedq_core.runs.budget import replay_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.runs.results import rounds_of
 from fedq_core.ui import state
-from fedq_core.ui.kit import components, work
+from fedq_core.ui.kit import views, work
 
 LONGEST_ROUND = 5000
-NUMBERS_IN_A_FILM = 60_000
+NUMBERS_SENT = 60_000
 MOST_ROUNDS = 20
 
 
 @dataclass
-class _Player:
+class _Position:
     round: int = 0
-    jumps: int = 0  # how often a round was chosen outside the player
+    jumps: int = 0  # how often a round was chosen outside the view
 
 
 def show(experiment: Experiment, federation: Federation) -> None:
     """The chosen round, and a few after it to play on into."""
-    schedule, memory = experiment.schedule, state.kept(_Player)
+    schedule, memory = experiment.schedule, state.kept(_Position)
     # By a twentieth of the way there is usually something to see in the tables.
     number = min(max(state.viewed_number("round", 1 + schedule.rounds // 20), 1), schedule.rounds)
     if (length := schedule.length_of(number - 1)) > LONGEST_ROUND:
         raise InputError(
             f"A round of {length:,} steps is too long to replay: reduce τ to {LONGEST_ROUND:,}."
         )
-    fitting = NUMBERS_IN_A_FILM // numbers_in_a_round(experiment, federation, number)
+    fitting = NUMBERS_SENT // numbers_in_a_round(experiment, federation, number)
     count = int(np.clip(fitting, 1, MOST_ROUNDS))
     while count > 1 and schedule.length_of(number + count - 2) > 2 * length:
         count -= 1
@@ -51,17 +50,10 @@ def show(experiment: Experiment, federation: Federation) -> None:
     if memory.round != number:
         memory.round, memory.jumps = number, memory.jumps + 1
 
-    def receive(component: Mapping[str, Any]) -> None:
-        if position := component.get("position"):
-            memory.round = position["round"]
-            for name in ("round", "pair"):
-                state.set_view(name, str(position[name]))
+    def receive(position: Mapping[str, Any]) -> None:
+        memory.round = position["round"]
+        for name in ("round", "pair"):
+            state.set_view(name, str(position[name]))
 
-    data = player(experiment, federation, rounds, pair) | {"jump": memory.jumps}
-    components.mount(
-        "inside",
-        isolated=False,
-        key="player",
-        data={"json": packed(data)},
-        on_position_change=state.guarded(receive, "player"),
-    )
+    data = round_view(experiment, federation, rounds, pair) | {"jump": memory.jumps}
+    views.show("round/round_view", "round", data, receive)

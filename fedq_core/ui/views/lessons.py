@@ -1,4 +1,4 @@
-"""The Lessons page. course.js shows it, and asks for each lesson and option."""
+"""The Lessons page. web/lessons shows it, and asks for each lesson and option."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from fedq_core.base.checks import InputError, one_of
-from fedq_core.figures.lesson import course, outline, scene, scene_cost
+from fedq_core.figures.lessons import course, outline, scene, scene_cost
 from fedq_core.teaching.lessons import course_notices, lesson_files, load_lesson
 from fedq_core.ui import state
 from fedq_core.ui.frame import server, shell
-from fedq_core.ui.kit import charts, text, work
+from fedq_core.ui.kit import text, views, work
 
 
 @dataclass
@@ -26,9 +26,7 @@ def show() -> None:
 
     def mount() -> None:
         with place:
-            charts.mount(
-                "lesson", data, key="course", on_ask_change=state.guarded(_handle_event, "course")
-            )
+            views.show("lessons/lesson_view", "course", data, _handle_event, with_plotly=True)
         text.say(*course_notices(), kind="note")
 
     try:
@@ -52,7 +50,6 @@ def show() -> None:
     server.prepare_lessons()
 
 
-def _handle_event(component: Mapping[str, Any]) -> None:
-    if ask := component.get("ask"):
-        state.session().view |= {str(name): str(value) for name, value in ask["choices"].items()}
-        state.kept(_Leaving).for_explore = ask.get("explore") is True
+def _handle_event(event: Mapping[str, Any]) -> None:
+    state.session().view |= {str(name): str(value) for name, value in event["choices"].items()}
+    state.kept(_Leaving).for_explore = event.get("explore") is True

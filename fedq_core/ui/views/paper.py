@@ -10,7 +10,7 @@ from fedq_core.explain.run import mixing_time
 from fedq_core.figures.sweeps import paper_figure
 from fedq_core.runs.budget import mixing_cost
 from fedq_core.teaching import paper, theory
-from fedq_core.ui.kit import charts, text, widgets, work
+from fedq_core.ui.kit import text, views, widgets, work
 
 TITLES = {
     3: "Figure 3: error against steps",
@@ -28,7 +28,7 @@ def figures() -> None:
     for column, (number, series) in zip(st.columns(3), computed.items(), strict=True):
         with column:
             text.say(TITLES[number], kind="lead")
-            charts.show(paper_figure(number, series), f"figure {number}", TITLES[number])
+            views.chart(paper_figure(number, series), f"figure {number}", TITLES[number])
             text.say(paper.verdict(number, series))
     text.say(
         f"Lines are computed here, from {paper.base_experiment(3, own_tables).runs} runs with a "

@@ -25,7 +25,7 @@ from fedq_core.sweeps.study import Rows, Study, parse_values
 from fedq_core.sweeps.workers import as_frame, on_threads
 from fedq_core.ui import state
 from fedq_core.ui.frame import shell
-from fedq_core.ui.kit import charts, text, widgets, work
+from fedq_core.ui.kit import text, views, widgets, work
 
 FIRST = ("agents", "tau", "eta", "heterogeneity")
 RATES = {
@@ -176,7 +176,7 @@ def _curves(study: Study, finished: dict[int, Rows], version: str) -> None:
     runs = {
         study.point_name(i): work.compute(case, "error", "Simulating…") for i, case in cases.items()
     }
-    charts.show(error_curves(runs), f"sweep curves {version}", "The error curve at each point")
+    views.chart(error_curves(runs), f"sweep curves {version}", "The error curve at each point")
 
 
 def _charts(study: Study, results: pd.DataFrame, shown: str, version: str) -> None:
@@ -188,7 +188,7 @@ def _charts(study: Study, results: pd.DataFrame, shown: str, version: str) -> No
         for i, (column, figure) in enumerate(zip(st.columns(len(row)), row, strict=True)):
             with column:
                 alt = QUANTITIES.get(shown, "Steps against numbers uploaded")
-                charts.show(figure, f"sweep {start + i} {version}", alt, partial(_pick, study))
+                views.chart(figure, f"sweep {start + i} {version}", alt, partial(_pick, study))
 
 
 @dataclass

@@ -8,7 +8,7 @@ from fedq_core.figures import anatomy as figures
 from fedq_core.runs.budget import summary_cost
 from fedq_core.runs.running import Run
 from fedq_core.sweeps.folder import to_csv
-from fedq_core.ui.kit import charts, components, tables, text, widgets, work
+from fedq_core.ui.kit import tables, text, views, widgets, work
 
 
 def why(run: Run, measure: str) -> None:
@@ -45,10 +45,10 @@ def why(run: Run, measure: str) -> None:
     ):
         with column:
             text.say(title, kind="title")
-            charts.show(draw(anatomy), draw.__name__, title)
+            views.chart(draw(anatomy), draw.__name__, title)
     if run.methods[method].keeps_apart:
         text.say("Here Q is the mean of the agents' own tables.", kind="note")
-    components.mount("reveal", key="reveal", data={"selector": ".st-key-verdict"})
+    views.show("page/reveal", "reveal", ".st-key-verdict")
 
     text.say(*run_caveats(run), kind="note")
     tables.results(summary)

@@ -1,0 +1,205 @@
+"""Explore's first screen as plain data, for web/explore. That draws, and computes no result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fedq_core.base.progress import Progress
+from fedq_core.base.words import readable
+from fedq_core.experiment.experiment import Experiment
+from fedq_core.explain.beyond import traits
+from fedq_core.explain.verdict import coverage_headline
+from fedq_core.figures import style
+from fedq_core.figures.curves import error_curves
+from fedq_core.figures.mdp_view import mdp_layout, rare_shares
+from fedq_core.figures.owners import owners
+from fedq_core.figures.web import to_float32
+from fedq_core.learning.methods import Method
+from fedq_core.learning.record import FirstRunTables
+from fedq_core.runs.budget import Cost, recording_cost
+from fedq_core.runs.federation import Federation
+from fedq_core.runs.measures import AXES, MEASURES
+from fedq_core.runs.running import Run
+
+HISTORY_VALUES = 250_000
+CURVES_HEIGHT = 290  # that their labels can count on, at normal type
+SHARE_VALUES = 120_000  # in all the agents' maps together
+ALL_AT_ONCE, PAGE = 36, 25  # agents
+NAMED_VISITORS = 12  # of a pair
+SHARE = "μ is the long-run share of an agent's steps that goes to a pair of a state and an action."
+
+
+@dataclass(frozen=True)
+class TableHistory:
+    """The first run's tables, frame by frame."""
+
+    run: Run
+    values: int = HISTORY_VALUES  # in all frames of all methods, unless two frames alone hold more
+    with_alone: bool = False  # whether to show one agent that has no server beside those who do
+
+    @property
+    def methods(self) -> list[Method]:
+        every = list(self.run.methods.values())
+        return [each for each in every if self.with_alone or not each.keeps_apart] or every
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        """The recorded steps that get a frame: all of them, or as many as fit, evenly spread."""
+        records = len(self.run.experiment.schedule.recorded)
+        count = np.clip(
+            self.values // (len(self.methods) * self.run.coverage.live.size), 2, records
+        )
+        return tuple(np.linspace(0, records - 1, count).round().astype(int).tolist())
+
+    @property
+    def cost(self) -> Cost:
+        recorded = self.run.experiment.replace(methods=[method.name for method in self.methods])
+        return recording_cost(recorded, FirstRunTables, self.slots, self.with_alone, runs=1)
+
+    def tables(self, progress: Progress | None = None) -> dict[str, Any]:
+        replay = self.run.replay.of(self.methods)
+        tables = replay.recorded(FirstRunTables, self.slots, self.with_alone, progress=progress)
+        return {"key": self.run.experiment.digest, "tables": list(map(to_float32, tables.values()))}
+
+    def timeline(self) -> dict[str, Any]:
+        run, schedule = self.run, self.run.experiment.schedule
+        steps, ids = schedule.recorded[list(self.slots)], run.federation.team.ids
+
+        def label(method: Method) -> str:
+            is_one = method.keeps_apart and self.with_alone and len(ids) > 1
+            return f"Agent {ids[-1]} alone" if is_one else method.label
+
+        return {
+            "key": run.experiment.digest,
+            "slots": self.slots,
+            "steps": steps.tolist(),
+            "rounds": (schedule.round_of(np.maximum(steps - 1, 0)) + 1).tolist(),
+            "runs": run.experiment.runs,
+            "methods": [
+                {"name": each.name, "label": label(each), "colour": style.look(each.name)[0]}
+                for each in self.methods
+            ],
+            "served": not any(method.keeps_apart for method in self.methods),
+            "optimum": to_float32(run.optimum.q),
+            "optimal": run.optimum.optimal.astype(np.uint8).ravel(),
+        }
+
+
+@dataclass(frozen=True)
+class View:
+    measure: str = "error"
+    axis: str = "steps"
+    log_y: bool = True
+    log_x: bool = False
+    team_map: str = "who"
+    tables: str = "values"
+    first_agent: int = 0
+
+
+def run_view(
+    history: TableHistory,
+    compared: Mapping[str, Run],
+    current: str,
+    view: View,
+    height: int = CURVES_HEIGHT,
+) -> dict[str, Any]:
+    """A run on show. `compared` holds it under the name `current`, and any to draw beside it."""
+    run, logs = history.run, {"log_y": view.log_y, "log_x": view.log_x}
+    curves = error_curves(compared, view.measure, view.axis, **logs, current=current, height=height)
+    is_log = curves["layout"]["yaxis"]["type"] == "log"
+    silent = [
+        run.methods[m].label for m, r in run.results.items() if not getattr(r, view.axis).any()
+    ]
+    return {
+        "mdp": mdp_layout(
+            run.federation.built, run.coverage.live, run.experiment.environment.tiling
+        ),
+        "team": team(run.experiment, run.federation, view.first_agent),
+        "curves": curves,
+        "timeline": history.timeline(),
+        "ramps": style.RAMPS,
+        "view": vars(view) | {"log_y": is_log},
+        "logRefused": view.log_y and not is_log,
+        "measures": MEASURES,
+        "axes": AXES,
+        "aside": f"{silent[0]} sends nothing" if silent else "",
+        "pins": [],
+        "large": False,
+    }
+
+
+def team(experiment: Experiment, federation: Federation, first_agent: int = 0) -> dict[str, Any]:
+    cover, ids, everyone = federation.coverage, federation.team.ids, len(federation.policies)
+    K, pairs = len(ids), cover.live.size
+    mu, listed = cover.mu.reshape(K, pairs), np.arange(everyone)
+    if everyone > ALL_AT_ONCE:  # the first of each kind stands for those with the same μ
+        kinds = {row.tobytes(): agent for row, agent in zip(mu[::-1], ids[::-1], strict=True)}
+        listed = np.union1d(list(kinds.values()), np.setdiff1d(listed, ids))
+    fitting = max(1, SHARE_VALUES // federation.built.area)
+    page = min(ALL_AT_ONCE if len(listed) <= ALL_AT_ONCE else PAGE, fitting)
+    first = min(first_agent, len(listed) - 1) // page * page
+    drawn = listed[first : first + page]
+    on = np.isin(drawn, ids)
+    shares = np.zeros((len(drawn), pairs))
+    shares[on] = mu[np.searchsorted(ids, drawn[on])]
+
+    named = min(K, NAMED_VISITORS, max(1, SHARE_VALUES // (2 * pairs)))
+    busiest = np.argsort(-mu, axis=0, kind="stable")[:named] if named > 1 else mu.argmax(0)[None]
+    return {
+        "key": f"{federation.key} {first} {experiment.faulty} {experiment.attendance}",
+        "traits": traits(experiment, drawn.tolist()),
+        "headline": coverage_headline(cover),
+        "size": K,
+        "everyone": everyone,
+        "kinds": len(listed),
+        "first": first,
+        "page": page,
+        "drawn": drawn.tolist(),
+        "on": on.tolist(),
+        "shares": rare_shares(shares),
+        **owners(cover.mu, ids),
+        "busiest": to_float32(ids[busiest]),
+        "busiestShares": rare_shares(np.take_along_axis(mu, busiest, axis=0)),
+        "visitors": to_float32((mu > 0).sum(axis=0)),
+        "mean": rare_shares(cover.mu_mean),
+        "imbalance": to_float32(cover.imbalance),
+        "unevenness": cover.c_het,
+        "rarest": _sole(cover.mu_mean[cover.live], cover.rarest_pair),
+        "mostUneven": _sole(cover.imbalance[cover.mu_mean > 0], cover.most_lopsided[1]),
+        "numbers": coverage_numbers(federation),
+        "colours": style.AGENTS,
+    }
+
+
+def coverage_numbers(federation: Federation) -> list[dict[str, str]]:
+    cover, K = federation.coverage, len(federation.team)
+    return [
+        {
+            "symbol": "C het",
+            "value": readable(cover.c_het),
+            "name": f"unevenness, 1\xa0to\xa0{K:,}" if K > 1 else "unevenness",
+            "help": f"The busiest agent's μ over the team's mean μ, where that is largest. {SHARE}",
+            "view": "imbalance",
+        },
+        {
+            "symbol": "μ avg",
+            "value": readable(cover.mu_avg, 2),
+            "name": "team's rarest share",
+            "help": f"The team's mean μ, at the pair where that is smallest. {SHARE}",
+            "view": "mean",
+        },
+        {
+            "symbol": "μ min",
+            "value": readable(cover.mu_min, 2),
+            "name": "any agent's rarest share",
+            "help": f"The smallest μ of any one agent at any pair. {SHARE}",
+            "view": "who",
+        },
+    ]
+
+
+def _sole(values: np.ndarray, pair: int) -> int | None:
+    """The pair to mark as the extreme, unless all pairs tie."""
+    return None if np.allclose(values, values[0], rtol=1e-6, atol=0) else pair

@@ -1,0 +1,222 @@
+// A run on show: the team, the tables and the curves. Python sends the run, and all that
+// changes with time or the pointer happens here.
+
+import { fill, make, nextPaint, themeOf, watch } from "../lib/dom.js";
+import { Plot } from "../lib/plot.js";
+import { store, subscribe, update, whileDrawing } from "../lib/store.js";
+import { MdpLayout } from "../mdp_view/mdp_layout.js";
+import { Playhead } from "./playhead.js";
+import { TablesPanel } from "./tables_panel.js";
+import { TeamPanel } from "./team_panel.js";
+
+const ENLARGED = 1.3; // type, for a room
+
+const HTML = `
+<section class="team">
+  <h2></h2>
+  <div class="pictures">
+    <figure class="large">
+      <canvas role="img"></canvas>
+      <figcaption>
+        <span class="says"></span>
+        <span class="tabs" role="group" aria-label="Map of the team">
+          <button value="who">Who</button><button value="mean">Mean μ</button><button value="imbalance" aria-label="C_het">C<sub>het</sub></button>
+        </span>
+      </figcaption>
+    </figure>
+    <figure class="small">
+      <div class="stack"><div class="heat" aria-hidden="true"></div><div class="agents" role="group" aria-label="Agents"></div></div>
+      <figcaption><span class="says"></span><span class="key"></span></figcaption>
+    </figure>
+  </div>
+</section>
+<section class="tables">
+  <header><h2></h2><span class="run"></span></header>
+  <div class="pictures"></div>
+  <footer>
+    <span class="tabs" role="group" aria-label="What the tables show">
+      <button value="values">Values</button><button value="error">Error</button>
+    </span>
+    <span class="key"></span>
+    <button class="link"></button>
+  </footer>
+</section>
+<div class="numbers"></div>
+<section class="race">
+  <header>
+    <select name="measure" aria-label="Measure"></select>
+    <label><input type="checkbox" name="log_y" aria-label="Logarithmic error"> log</label>
+    <span class="pins"></span>
+  </header>
+  <div class="area">
+    <div class="curves" role="figure"></div>
+    <div class="marks"></div>
+    <div class="knob" role="slider" tabindex="0" aria-label="Playhead" aria-valuemin="0"></div>
+  </div>
+  <footer>
+    <button class="play" aria-label="Play"></button>
+    <span class="aside"></span>
+    <select name="axis" aria-label="Against"></select>
+    <label><input type="checkbox" name="log_x" aria-label="Logarithmic cost"> log</label>
+  </footer>
+</section>
+<div class="tip" hidden></div>`;
+
+export default class RunView {
+  data = /** @type {RunData} */ ({});
+  mdp = /** @type {MdpLayout} */ ({});
+  /** @type {number | undefined} */ lit;
+  /** @type {number | undefined} */ pointed;
+  frame = 0;
+
+  /** Without a `channel`, the controls that need Python are hidden. @param {HTMLElement} root @param {Channel} [channel] */
+  constructor(root, channel) {
+    this.root = root;
+    this.channel = channel;
+    this.$ = fill(root, "fedq-run", HTML);
+    this.theme = themeOf(root);
+    root.classList.toggle("fixed", !channel);
+    this.curves = new Plot(this.$(".curves"), root);
+    this.team = new TeamPanel(this);
+    this.tables = new TablesPanel(this);
+    this.playhead = new Playhead(this);
+    for (const menu of root.querySelectorAll("select"))
+      menu.onchange = () => channel?.send({ view: menu.name, value: menu.value });
+    for (const box of root.querySelectorAll("input"))
+      box.onchange = () => channel?.send({ view: box.name, value: box.checked ? "on" : "off" });
+    subscribe("history", root, () => this.data.team && this.tables.arrange());
+    watch(
+      root,
+      () => this.draw(),
+      () => [".curves", ".heat"].map((chart) => Plotly.purge(this.$(chart))),
+    );
+  }
+
+  get lastFrame() {
+    return this.data.timeline.steps.length - 1;
+  }
+
+  /** @param {RunData} data Its `history` may follow later, through the store. */
+  receive(data) {
+    const before = this.data;
+    Object.assign(this, { data, pointed: undefined, lit: undefined });
+    if (before.team?.key !== data.team.key) this.mdp = new MdpLayout(data.mdp);
+    if (before.view?.team_map !== data.view.team_map) this.team.shows = data.view.team_map;
+    if (before.view?.tables !== data.view.tables) this.tables.shows = data.view.tables === "error" ? "error" : "values";
+    this.root.classList.toggle("large-type", data.large);
+    this.$(".tip").hidden = true;
+    // The playhead keeps its step, on this page and back from another. At the end it stays at the end.
+    const away = data.timeline.steps.map((step) => Math.abs(step - (store.playheadStep ?? Number.MAX_SAFE_INTEGER)));
+    this.frame = away.indexOf(Math.min(...away));
+    if (before.team?.key !== data.team.key) this.team.receive();
+    this.menus();
+    this.draw();
+  }
+
+  menus() {
+    const { data, $ } = this;
+    for (const [name, options] of /** @type {const} */ ([
+      ["measure", data.measures],
+      ["axis", data.axes],
+    ])) {
+      const menu = $(`select[name=${name}]`, HTMLSelectElement);
+      if (!menu.length) menu.append(...Object.entries(options).map(([value, text]) => new Option(text, value)));
+      Object.assign(menu, { value: data.view[name], disabled: !this.channel });
+    }
+    $("[name=log_x]", HTMLInputElement).checked = data.view.log_x;
+    Object.assign($("[name=log_y]"), { checked: data.view.log_y, disabled: data.logRefused });
+    $("label:has([name=log_y])").title = data.logRefused ? "A curve reaches 0" : "";
+    $(".aside").textContent = data.aside;
+    const letters = Object.assign(Object.create(null), data.curves.layout.meta.key);
+    const chips = data.pins.map(({ key, name, waits, refused }) => {
+      /** @param {string} text @param {string} ariaLabel @param {object} event */
+      const button = (text, ariaLabel, event) =>
+        make("button", { ariaLabel, onclick: () => this.channel?.send(event) }, text);
+      const run = waits ? [button(`Run it: about ${waits}`, `Run the pin ${name}`, { run: key })] : [];
+      const chip = make(
+        "span",
+        { className: "chip", title: refused || name },
+        (letters[name] ?? name) + (refused ? " (too large to run)" : ""),
+        ...run,
+      );
+      chip.append(button("×", `Remove the pin ${name}`, { unpin: key }));
+      return chip;
+    });
+    $(".pins").replaceChildren(...chips);
+  }
+
+  /** The curves come first. The maps follow once the browser has shown them. */
+  draw() {
+    const { data, root } = this;
+    if (!data.team || !root.clientWidth) return;
+    this.curves.box.ariaLabel = `${data.measures[data.view.measure]} of each method`;
+    this.theme = themeOf(root);
+    root.classList.add("drawn");
+    this.curves.draw(data.curves, (layout) => bare(layout, data.large ? ENLARGED : 1));
+    this.playhead.measure();
+    this.playhead.draw();
+    whileDrawing(nextPaint().then(() => data === this.data && this.drawMaps()));
+  }
+
+  drawMaps() {
+    if (!this.root.clientWidth) return;
+    if (this.$(".team").clientWidth) this.team.draw();
+    this.tables.arrange();
+    this.tables.draw();
+    this.root.dataset.shows = this.data.timeline.key;
+  }
+
+  /** @param {number} frame */
+  goTo(frame) {
+    frame = Math.min(Math.max(frame, 0), this.lastFrame);
+    if (frame === this.frame) return;
+    this.frame = frame;
+    update({ playheadStep: frame === this.lastFrame ? undefined : this.data.timeline.steps[frame] });
+    this.playhead.draw();
+    this.tables.draw();
+  }
+
+  /** Lights one agent everywhere, or none. @param {number} [agent] */
+  light(agent) {
+    if (agent === this.lit) return;
+    this.lit = agent;
+    this.team.drawLarge();
+    this.tables.draw(true);
+  }
+
+  /**
+   * Marks one pair on every map, or none, and says beside the pointer what `describe` knows of it.
+   * @param {number} [pair] @param {Pointer} [event] @param {(pair: number) => Node[]} [describe]
+   */
+  point(pair, event, describe) {
+    const tip = this.$(".tip");
+    tip.hidden = pair === undefined;
+    if (pair !== undefined && event && describe) {
+      tip.replaceChildren(make("strong", {}, this.mdp.pairName(pair)), ...describe(pair));
+      const box = this.root.getBoundingClientRect();
+      tip.style.left = `${Math.max(0, Math.min(event.clientX - box.left + 16, box.width - tip.offsetWidth))}px`;
+      tip.style.top = `${event.clientY - box.top + 18}px`;
+    }
+    if (pair === this.pointed) return;
+    this.pointed = pair;
+    this.team.drawLarge();
+    this.tables.draw(true);
+  }
+}
+
+/**
+ * The view names the axes itself, with menus, and a drag there moves the playhead.
+ * @param {Chart["layout"]} layout @param {number} enlarged
+ */
+function bare(layout, enlarged) {
+  for (const [name, axis] of Object.entries(layout)) {
+    if (!/^[xy]axis/.test(name)) continue;
+    Object.assign(axis, { title: undefined, fixedrange: true, automargin: false, tickfont: { size: 13 * enlarged } });
+  }
+  for (const note of layout.annotations) {
+    note.font.size = 14 * enlarged;
+    if (note.ay) note.ay *= enlarged;
+  }
+  layout.dragmode = false;
+  Object.assign(layout.margin, { l: 52 * enlarged, r: layout.margin.r * enlarged, b: 28 * enlarged });
+}

@@ -1,0 +1,179 @@
+// One draft of an MDP in two views: a graph to draw on, and tables to type in.
+
+import { fill } from "../lib/dom.js";
+import { readable } from "../lib/numbers.js";
+import {
+  actionsOf,
+  freePlace,
+  refusedName,
+  stateNames,
+  tidied,
+  withoutState,
+  withRows,
+  withStart,
+  withState,
+  withStateName,
+} from "./draft_edits.js";
+import { GraphEditor } from "./graph_editor.js";
+import { Sheet } from "./sheet.js";
+
+/** @type {DraftRow} */
+const BLANK = ["", "", "", "", "", false];
+const OUTCOME_COLUMNS = [
+  { title: "State" },
+  { title: "Action" },
+  { title: "Next state" },
+  { title: "Probability", width: "6em" },
+  { title: "Reward", width: "4.8em" },
+  { title: "Ends", flag: true, width: "2.8em" },
+  { title: "Problem", shown: "fault", width: "21%" },
+];
+const STATE_COLUMNS = [
+  { title: "Name" },
+  { title: "Start", flag: true, width: "3em" },
+  { title: "V*", shown: "value", width: "5.8em" },
+  { title: "Best", shown: "value" },
+];
+
+const HTML = `
+<div class="graph">
+  <div class="paper">
+    <svg class="diagram" role="group" aria-label="The MDP as a graph. The tables below hold the same."></svg>
+    <div class="form" role="group" aria-label="The chosen part"></div>
+  </div>
+</div>
+<div class="under">
+  <p class="hint"></p>
+  <p class="legend">probability, reward · <b>V* and the best actions</b></p>
+</div>
+<p class="refusal" role="alert"></p>
+<div class="sheets">
+  <div class="outcomes"></div>
+  <div class="states"></div>
+</div>`;
+
+export default class MdpEditor {
+  /** @type {Draft} */ draft = { states: [], actions: [], rows: [] };
+  /** @type {Record<number, string>} */ faults = {};
+  /** @type {Map<string, [number, string[]]>} */ values = new Map();
+  most = { states: 0, actions: 0, outcomes: 0, rows: 0 };
+
+  /** @param {HTMLElement} root @param {Channel} channel */
+  constructor(root, channel) {
+    this.$ = fill(root, "fedq-mdp-editor", HTML);
+    root.classList.add("fedq-editor");
+    this.channel = channel;
+    this.graph = new GraphEditor(this, this.$("svg", SVGSVGElement), this.$(".form"));
+    this.outcomes = new Sheet(this.$(".outcomes"), "Outcomes", OUTCOME_COLUMNS, {
+      write: (...block) => this.writeOutcomes(...block),
+      remove: (row) => this.change(withRows(this.draft, this.draft.rows.toSpliced(row, 1))),
+    });
+    this.states = new Sheet(this.$(".states"), "States", STATE_COLUMNS, {
+      write: (...block) => this.writeStates(...block),
+      remove: (row) => this.change(withoutState(this.draft, this.draft.states[row][0])),
+    });
+  }
+
+  /** What Python sends is behind while edits are on their way to it. @param {MdpEditorData} data */
+  receive({ draft, faults, values, most }) {
+    this.most = most;
+    this.limits = `A graph holds ${most.states} states, ${most.actions} actions in each, and ${most.outcomes} outcomes.`;
+    if (this.channel.pending.length) return;
+    /** @param {Draft} draft */
+    const outline = ({ states, rows }) =>
+      JSON.stringify([states.map(([name]) => name), rows.map((row) => row.slice(0, 3))]);
+    if (outline(draft) !== outline(this.draft)) this.$(".form").replaceChildren();
+    Object.assign(this, { draft, faults, values: new Map(values) });
+    this.draw();
+  }
+
+  /** @param {Draft} changed */
+  change({ renamed = [], ...draft }) {
+    if (draft.rows.length > this.most.rows)
+      return this.say(
+        `A table holds ${readable(this.most.rows, 9)} rows, but this would have ${readable(draft.rows.length, 9)}. Open it as a file.`,
+      );
+    /** @param {Draft} draft */
+    const numbers = ({ rows }) => JSON.stringify(rows);
+    if (numbers(draft) !== numbers(this.draft)) Object.assign(this, { faults: {}, values: new Map() });
+    this.draft = draft;
+    this.channel.send({ ...draft, renamed });
+    this.say("");
+    this.draw();
+  }
+
+  /** @param {string} refusal */
+  say(refusal) {
+    this.$(".refusal").textContent = refusal;
+  }
+
+  /** @param {Draft} draft */
+  fitsGraph(draft) {
+    const { most } = this;
+    if (draft.states.length > most.states || draft.rows.length > most.outcomes) return false;
+    const actions = actionsOf(draft);
+    return draft.states.every(([name]) => actions.filter(({ state }) => state === name).length <= most.actions);
+  }
+
+  draw() {
+    const { draft, values, faults, $ } = this;
+    const fits = this.fitsGraph(draft);
+    $(".graph").hidden = !fits;
+    $(".hint").textContent = !fits
+      ? `${this.limits} This MDP is larger, so it has only the tables.`
+      : !draft.states.length
+        ? "Click anywhere to add a state."
+        : "Click to add a state or to change a part. Drag from + for an action, and from a dot for another outcome.";
+    $(".legend").hidden = !fits || !draft.rows.length;
+    if (fits) this.graph.draw();
+    this.outcomes.show(draft.rows.map((row, i) => [...row, faults[i] ?? ""]));
+    this.states.show(
+      draft.states.map(([name, , , start]) => {
+        const [value = 0, best] = values.get(name) ?? [];
+        return [name, start > 0, best ? readable(value, 7) : "", best ? best.join(", ") || "terminal" : ""];
+      }),
+    );
+  }
+
+  /** @param {number} row @param {number} column @param {Cell[][]} block */
+  writeOutcomes(row, column, block) {
+    /** @param {Cell[]} cells */
+    const isHeading = (cells) =>
+      column === 0 &&
+      block.length > 1 &&
+      cells.length > 3 &&
+      !/\d/.test(String(cells[3])) &&
+      /^(p|prob|chance)/i.test(String(cells[3]));
+    const lines = isHeading(block[0]) ? block.slice(1) : block;
+    const widest = lines.reduce((most, cells) => Math.max(most, cells.findLastIndex((cell) => cell !== "") + 1), 0);
+    if (column + widest > BLANK.length)
+      return this.say(
+        `The paste has ${widest} columns, but there is room for ${BLANK.length - column}. Nothing was changed.`,
+      );
+    const rows = [...this.draft.rows];
+    lines.forEach((cells, i) => {
+      const typed = (rows[row + i] ?? BLANK).map((cell, c) => cells[c - column] ?? cell);
+      rows[row + i] = /** @type {DraftRow} */ (typed.map((cell) => (typeof cell === "string" ? tidied(cell) : cell)));
+    });
+    this.change(withRows(this.draft, rows));
+  }
+
+  /** @param {number} row @param {number} column @param {Cell[][]} block */
+  writeStates(row, column, block) {
+    for (const [i, cells] of block.entries())
+      for (const [c, cell] of cells.entries()) this.writeState(row + i, column + c, cell);
+  }
+
+  /** @param {number} row @param {number} column @param {Cell} cell */
+  writeState(row, column, cell) {
+    const { draft } = this;
+    const [old, name] = [draft.states[row]?.[0], tidied(String(cell))];
+    if (column === 1 && old) this.change(withStart(draft, old, Boolean(cell)));
+    if (column > 0 || name === (old ?? "")) return;
+    const refusal = refusedName(name, stateNames(draft));
+    if (!refusal)
+      return this.change(old ? withStateName(draft, old, name) : withState(draft, freePlace(draft.states), name));
+    this.draw();
+    this.say(refusal);
+  }
+}
