@@ -14,6 +14,7 @@ PARTS = {
     "loop": engine.against_a_bare_loop,
     "hazards": engine.hazards,
     "scaling": engine.scaling,
+    "solving": library.solving,
     "analysis": library.analysis,
     "files": library.files,
     "sweeps": library.sweeps,

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -36,6 +37,37 @@ def peak_megabytes(call: str) -> float:
         "print([l for l in open('/proc/self/status') if 'VmHWM' in l][0].split()[1])"
     )
     return int(subprocess.check_output([sys.executable, "-c", program])) / 1e3
+
+
+def randomly_linked(S: int, gamma: float = 0.9) -> fq.MDP:
+    """Four actions with two successors each."""
+    rng, (state, action, _) = np.random.default_rng(0), np.indices((S, 4, 2))
+    outcomes = rng.integers(S, size=(S, 4, 2)), rng.dirichlet([1, 1], (S, 4)), rng.random((S, 4, 1))
+    return fq.MDP.from_outcomes(
+        state, action, *outcomes, states=range(S), actions=range(4), gamma=gamma
+    )
+
+
+def value_iteration(mdp: fq.MDP) -> np.ndarray:
+    v = np.zeros(len(mdp.states))
+    while True:
+        q = (mdp.mean_reward + mdp.gamma * (mdp.kernel @ v)).reshape(mdp.shape)
+        v, previous = q.max(axis=1), v
+        if np.abs(v - previous).max() < 1e-13:
+            return q
+
+
+def solve_afresh(mdp: fq.MDP) -> None:
+    fq.solve(replace(mdp))
+
+
+def solving() -> None:
+    for S in (10_000, 100_000):
+        mdp = randomly_linked(S)
+        ours, plain = fastest(partial(solve_afresh, mdp), partial(value_iteration, mdp), repeats=2)
+        gap = np.abs(fq.solve(mdp).q - value_iteration(mdp)).max()
+        detail = f"{ours:.2f} s, and they differ by {gap:.0e}"
+        report(f"Q* of {S:,} randomly linked states ÷ value iteration", ours / plain, "≤ 3", detail)
 
 
 def analysis() -> None:

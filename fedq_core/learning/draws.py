@@ -44,7 +44,7 @@ def bits(keys: Bits, index: ArrayLike) -> Bits:
 
 
 def stream_keys(seed: int, purpose: Purpose, runs: range, agents: Ints) -> Bits:
-    """(runs, agents)."""
+    """The (runs, agents) keys of the streams for one purpose."""
     root = np.random.SeedSequence(seed).generate_state(len(Purpose), np.uint64)[[purpose]]
     return bits(bits(root.astype(np.uint64), np.asarray(runs))[:, None], agents)
 

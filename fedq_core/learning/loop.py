@@ -6,27 +6,32 @@ for each round:
     the agents upload, and the server merges what it gets                      [13, 25, 27]
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning.merge import Rule
-from fedq_core.learning.methods import Method
 from fedq_core.learning.own_parts import CheckedRule, CheckedUpload
 from fedq_core.learning.problem import UNAVAILABLE, Problem
 from fedq_core.learning.sampling import Sampling
 from fedq_core.learning.schedule import Chunk
 from fedq_core.learning.update import exact_targets, local_updates, sampled_targets
+from fedq_core.learning.upload import Upload
+
+if TYPE_CHECKING:
+    from fedq_core.learning.methods import Method
 
 
-class Training:
-    """One method's tables in a batch of runs."""
+class Learner:
+    """Q-learning by one method in a batch of runs. A Method may name a subclass in its place."""
 
-    def __init__(self, problem: Problem, method: Method, sampling: Sampling) -> None:
+    def __init__(self, problem: Problem, method: "Method", sampling: Sampling) -> None:
         self.problem, self.method, self.sampling = problem, method, sampling
         self.runs, self.mdp = sampling.runs, problem.team.mdp
         self.targets = exact_targets if problem.extensions.exact_targets else sampled_targets
         own_step = CheckedUpload(method.own_upload, problem) if method.own_upload else None
-        self.upload = method.upload(problem, self.runs, own_step)
+        self.upload = Upload(problem, self.runs, method.uploads, own_step)
         self.merge = method.merge
         if method.merge and method.own_rule:
             self.merge = CheckedRule(method.merge, problem)
@@ -37,7 +42,7 @@ class Training:
         self.merged = np.where(self.mdp.available, initial.mean(axis=1), UNAVAILABLE)
         self.tables: Floats | None = None  # (runs, K, S, A), or None if all equal `merged`
         if problem.own_initial_tables and not method.pools:
-            self._hand_out(initial)
+            self._give_agents(initial)
         # (runs, records, 2): the largest and the root-mean-square error
         self.errors = np.zeros((len(self.runs), len(problem.schedule.recorded), 2))
         self.errors[:, 0] = problem.errors(self.merged[:, None])
@@ -45,7 +50,8 @@ class Training:
     def advance(self, chunk: Chunk) -> None:
         """Learn from the chunk that `sampling` has just drawn."""
         self.rounds(chunk)
-        self.upload.charge(chunk)
+        if self.method.pools:
+            self.upload.charge_transitions(chunk)
 
     def rounds(self, chunk: Chunk) -> None:
         etas = (self.method.eta / chunk.slowing).tolist()
@@ -57,18 +63,19 @@ class Training:
                 self.errors[:, chunk.slots[j]] = self.problem.errors(self.measured_tables())
 
     def close_round(self, merge: Rule, number: int, slot: int, eta: float) -> None:
-        post = self.upload.send(self.local_tables(), self.visits, self.merged, number, slot)
-        nobody = np.asarray(~post.arrived.any(axis=1, keepdims=True))
-        merged = merge(post.tables, post.visits, eta, self.merged, post.arrived | nobody)
+        received = self.upload.send(self.local_tables(), self.visits, self.merged, number, slot)
+        tables, visits, arrived = received
+        nobody = np.asarray(~arrived.any(axis=1, keepdims=True))
+        merged = merge(tables, visits, eta, self.merged, arrived | nobody)
         changes = self.mdp.available & ~nobody[..., None]
         self.merged = np.ascontiguousarray(np.where(changes, merged, self.merged))
-        self.tables, self.post = None, post
+        self.tables, self.received = None, received
         if self.correction is not None:
             # ξ_k += (Q − Q_k)/(η·n). Taking Q_k as the server got it keeps the ξ_k summing to 0.
             bounds = self.problem.schedule.begin_of(np.array([number, number + 1]))
             taken = np.diff(self.problem.team.steps_by(bounds), axis=0)
-            share = (post.arrived & (taken > 0)) / (eta * np.maximum(taken, 1))
-            self.correction += (self.merged[:, None] - post.tables) * share[..., None, None]
+            share = (arrived & (taken > 0)) / (eta * np.maximum(taken, 1))
+            self.correction += (self.merged[:, None] - tables) * share[..., None, None]
 
     def local_steps(self, tables: Floats, first: int, last: int, eta: float) -> None:
         outcomes = self.sampling.outcomes(first, last)
@@ -80,7 +87,7 @@ class Training:
     def local_tables(self) -> Floats:
         if self.tables is None:
             count = 1 if self.method.pools else len(self.problem.team)
-            return self._hand_out(np.repeat(self.merged[:, None], count, axis=1))
+            return self._give_agents(np.repeat(self.merged[:, None], count, axis=1))
         return self.tables
 
     def measured_tables(self) -> Floats:
@@ -93,7 +100,7 @@ class Training:
         mean = tables[:, 0] if tables.shape[1] == 1 else tables.mean(axis=1)
         return np.where(self.mdp.available, mean, np.nan)
 
-    def _hand_out(self, tables: Floats) -> Floats:
+    def _give_agents(self, tables: Floats) -> Floats:
         self.tables = tables
         self.visits: Ints = np.zeros(tables.shape, np.int64)
         return tables

@@ -20,7 +20,6 @@ class WeightedMean:
     """Σ_k α_k Q_k, as a change to the last table, so that an unvisited pair keeps its value."""
 
     weights: Callable[[Ints, float], Floats]
-    kernel: str | None = None  # names these very weights in a compiled kernel, if one has them
 
     def __call__(
         self, tables: Floats, visits: Ints, eta: float, previous: Floats, arrived: Bools
@@ -29,7 +28,7 @@ class WeightedMean:
         return previous + np.einsum("rksa,rksa->rsa", weights, changes)
 
     def among(self, arrived: Bools, visits: Ints, eta: float) -> Floats:
-        """The weights of those that arrived."""
+        """The weights of the agents whose uploads arrived."""
         weights = self.weights(visits, eta)
         if arrived.all():
             return weights
@@ -38,10 +37,9 @@ class WeightedMean:
         return weights / np.where(total > 0, total, 1)
 
 
+@dataclass(frozen=True)
 class Median:
-    """Entry by entry: the middle value, or the mean of the middle two."""
-
-    kernel = "median"
+    """The median of each entry: the middle value, or the mean of the middle two."""
 
     def __call__(
         self, tables: Floats, visits: Ints, eta: float, previous: Floats, arrived: Bools
@@ -51,7 +49,7 @@ class Median:
         return np.asarray((ordered[runs, (count - 1) // 2] + ordered[runs, count // 2]) / 2)
 
     def among(self, arrived: Bools, tables: Floats) -> Floats:
-        """The weights that make a mean of it."""
+        """The weights under which a mean of the tables is their median."""
         keys = np.where(arrived[..., None, None], tables, np.inf)
         rank = keys.argsort(axis=1, kind="stable").argsort(axis=1)
         count = arrived.sum(axis=1)[:, None, None, None]

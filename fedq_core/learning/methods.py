@@ -1,4 +1,4 @@
-"""The methods. Each is a choice of parts: how it samples, what it uploads, and how it merges."""
+"""The methods. Each is a choice of parts: how it samples, learns, uploads and merges."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,29 +7,23 @@ from typing import Any
 import numpy as np
 
 from fedq_core.base.checks import Floats, Ints, learning_rate, one_of
+from fedq_core.learning.loop import Learner
 from fedq_core.learning.merge import Median, Rule, WeightedMean
 from fedq_core.learning.own_parts import Scheme
 from fedq_core.learning.sampling import EveryPair, Sampling, Trajectories
-from fedq_core.learning.upload import (
-    Nothing,
-    Tables,
-    TablesAndVisits,
-    Transitions,
-    Upload,
-    UploadStep,
-)
+from fedq_core.learning.upload import Contents, UploadStep
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
     label: str
-    summary: str
     merge: Rule | None
-    upload: type[Upload] = TablesAndVisits
+    uploads: Contents = "tables and visits"
     sampling: type[Sampling] = Trajectories
     corrects_drift: bool = False  # with a control variate
-    is_users: bool = False
+    learner: type[Learner] = Learner
+    summary: str = "your own averaging rule"
     own_rule: bool = False
     own_upload: UploadStep | None = None
     eta: float = math.nan  # given by `at`
@@ -38,12 +32,17 @@ class Method:
         return replace(self, eta=learning_rate(eta))
 
     @property
+    def is_users(self) -> bool:
+        return self.own_rule or self.own_upload is not None
+
+    @property
     def follows_policies(self) -> bool:
         return issubclass(self.sampling, Trajectories)
 
     @property
     def pools(self) -> bool:
-        return self.upload.pools
+        """Whether the server learns for the agents, in a single table."""
+        return self.uploads == "transitions"
 
     @property
     def keeps_apart(self) -> bool:
@@ -59,7 +58,11 @@ def equal_weights(visits: Ints, eta: float) -> Floats:
 def importance_weights(visits: Ints, eta: float) -> Floats:
     """α_k ∝ (1 − η)^(−N_k) [27], computed as (1 − η)^(max_j N_j − N_k), which cannot overflow."""
     most = visits.max(axis=1, keepdims=True)
-    weights: Floats = ((1.0 - eta) ** np.arange(most.max() + 1)).take(most - visits)
+    weights: Floats
+    if most.max() < visits.size:  # a table of the powers is quicker, if it is short
+        weights = ((1.0 - eta) ** np.arange(most.max() + 1)).take(most - visits)
+    else:
+        weights = (1.0 - eta) ** (most - visits)
     weights /= weights.sum(axis=1, keepdims=True)
     return weights
 
@@ -69,75 +72,39 @@ def count_weights(visits: Ints, eta: float) -> Floats:
     return visits / np.maximum(visits.sum(axis=1, keepdims=True), 1)
 
 
+_SUMMARIES = {
+    "eqavg": "every table counts the same",
+    "imavg": "an agent counts more on the pairs that it visited more",
+    "alone": "there is no server",
+    "pooled": "one central table learns from every agent's steps",
+    "fedsynq": "each agent samples every pair at every step, so policies do not matter",
+    "countavg": "weights in proportion to visits in the round (not from the paper)",
+    "median": "the middle value of the agents' tables, entry by entry (not from the paper)",
+    "fedsynq_cv": "FedSynQ, with each agent's drift from the others taken off (not from the paper)",
+}
 METHODS = {
-    method.name: method
+    method.name: replace(method, summary=_SUMMARIES[method.name])
     for method in (
-        Method(
-            "eqavg",
-            "EqAvg",
-            "every table counts the same",
-            WeightedMean(equal_weights, kernel="equal"),
-            Tables,
-        ),
-        Method(
-            "imavg",
-            "ImAvg",
-            "an agent counts more on the pairs that it visited more",
-            WeightedMean(importance_weights, kernel="importance"),
-        ),
-        Method("alone", "Alone", "there is no server", None, Nothing),
-        Method(
-            "pooled",
-            "Pooled",
-            "one central table learns from every agent's steps",
-            None,
-            Transitions,
-        ),
-        Method(
-            "fedsynq",
-            "FedSynQ",
-            "each agent samples every pair at every step, so policies do not matter",
-            WeightedMean(equal_weights, kernel="equal"),
-            Tables,
-            EveryPair,
-        ),
-        Method(
-            "countavg",
-            "CountAvg",
-            "weights in proportion to visits in the round (not from the paper)",
-            WeightedMean(count_weights, kernel="count"),
-        ),
-        Method(
-            "median",
-            "Median",
-            "the middle value of the agents' tables, entry by entry (not from the paper)",
-            Median(),
-            Tables,
-        ),
-        Method(
-            "fedsynq_cv",
-            "FedSynQ-CV",
-            "FedSynQ, with each agent's drift from the others taken off (not from the paper)",
-            WeightedMean(equal_weights, kernel="equal"),
-            Tables,
-            EveryPair,
-            corrects_drift=True,
-        ),
+        Method("eqavg", "EqAvg", WeightedMean(equal_weights), "tables"),
+        Method("imavg", "ImAvg", WeightedMean(importance_weights)),
+        Method("alone", "Alone", None, "nothing"),
+        Method("pooled", "Pooled", None, "transitions"),
+        Method("fedsynq", "FedSynQ", WeightedMean(equal_weights), "tables", EveryPair),
+        Method("countavg", "CountAvg", WeightedMean(count_weights)),
+        Method("median", "Median", Median(), "tables"),
+        Method("fedsynq_cv", "FedSynQ-CV", WeightedMean(equal_weights), "tables", EveryPair, True),
     )
 }
 
 
 def users_method(rule: Rule | Scheme, name: str | None = None) -> Method:
-    if isinstance(rule, Scheme):
-        name = name or str(getattr(rule.upload, "__name__", "scheme"))
-        merging = [each for each, method in METHODS.items() if method.merge]
-        base = as_method(
-            rule.merge if callable(rule.merge) else one_of("merge", rule.merge, merging)
-        )
-        own: dict[str, Any] = {"name": name, "label": name, "summary": "your own upload step"}
-        return replace(base, **own, is_users=True, own_upload=rule.upload)
-    name = name or str(getattr(rule, "__name__", "rule"))
-    return Method(name, name, "your own averaging rule", rule, is_users=True, own_rule=True)
+    if not isinstance(rule, Scheme):
+        name = name or str(getattr(rule, "__name__", "rule"))
+        return Method(name, name, rule, own_rule=True)
+    name = name or str(getattr(rule.upload, "__name__", "scheme"))
+    merging = [each for each, method in METHODS.items() if method.merge]
+    base = as_method(rule.merge if callable(rule.merge) else one_of("merge", rule.merge, merging))
+    return replace(base, name=name, label=name, summary="your own upload", own_upload=rule.upload)
 
 
 def is_own(method: object) -> bool:
@@ -149,7 +116,7 @@ def as_method(method: Any) -> Method:
 
 
 def method_named(name: str) -> Method:
-    """For results that hold only names. A user's rule is not at hand, but has the usual parts."""
+    """The method of a stored result. A user's rule is not at hand, but has the usual parts."""
     return METHODS.get(name) or users_method(WeightedMean(equal_weights), name)
 
 

@@ -1,5 +1,7 @@
 """A user's own merge rule and upload step, and the checks on what they return."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,10 +22,14 @@ MOST_CLAIMED = 10**8
 class Scheme:
     """A merge with an upload step of your own. It goes wherever a rule does.
 
-    merge   a rule, or the name of a method that merges, such as "imavg"
-    upload  upload(tables, visits, previous, memory) returns the (runs, K, S, A) tables and visits
-            as the server gets them, and how many numbers each (runs, K) agent sent. `memory` is a
-            dict that is empty when a simulation begins. The step takes the place of `upload_top`.
+    Parameters
+    ----------
+    merge : str or callable
+        A rule, or the name of a method that merges, such as "imavg".
+    upload : callable
+        ``upload(tables, visits, previous, memory)`` returns the (runs, K, S, A) tables and visits
+        as the server gets them, and how many numbers each (runs, K) agent sent. `memory` is a
+        dict that is empty when a simulation begins. The step takes the place of `upload_top`.
     """
 
     merge: str | Rule
@@ -35,24 +41,35 @@ class Scheme:
 
 
 class _Checked:
-    """The user's function is given 0 at unavailable entries."""
+    """A user's function, which is given 0 at unavailable entries and held to its contract."""
 
     name: str
+    arguments: str  # the four that it is given by position
+    by_name: tuple[str, ...] = ()  # those that it may ask for
 
     def __init__(self, function: Callable[..., Any], problem: Problem) -> None:
         self.function, self.mdp, self.round = function, problem.team.mdp, 0
+        self.asked: set[str] = set()
+        try:
+            signature = inspect.signature(function)
+            self.asked = signature.parameters.keys() & self.by_name
+            signature.bind(*range(4), **dict.fromkeys(self.asked))
+        except ValueError:  # some compiled functions tell no signature
+            pass
+        except TypeError as error:
+            more = "".join(f", and may take one named {name}" for name in self.by_name)
+            raise InputError(
+                f"The {self.name} must take the arguments ({self.arguments}){more}, but calling "
+                f"it so fails: {error}."
+            ) from None
 
     def answer(self, *arguments: Any, **named: Any) -> Any:
         self.round += 1
         try:
             return self.function(*arguments, **named)
         except Exception as error:
-            error.add_note(f"Raised by the {self.long_name} in round {self.round}.")
+            error.add_note(f"Raised by the {self.name} in round {self.round}.")
             raise
-
-    @property
-    def long_name(self) -> str:
-        return "averaging rule" if self.name == "rule" else self.name
 
     def values(self, answer: Any, shape: tuple[int, ...]) -> Floats:
         offered, when = self.mdp.available, f"in round {self.round}"
@@ -69,20 +86,16 @@ class _Checked:
             )
         return values
 
-    def shown(self, tables: Floats) -> Floats:
+    def masked(self, tables: Floats) -> Floats:
         return np.where(self.mdp.available, tables, 0)
 
 
 class CheckedRule(_Checked):
-    name = "rule"
+    name, arguments, by_name = "rule", "tables, visits, eta, previous", ("arrived",)
 
     def __init__(self, rule: Rule, problem: Problem) -> None:
         super().__init__(rule, problem)
-        try:
-            self.knows_arrivals = "arrived" in inspect.signature(rule).parameters
-        except ValueError:
-            self.knows_arrivals = False
-        if problem.extensions.attendance < 1 and not self.knows_arrivals:
+        if problem.extensions.attendance < 1 and not self.asked:
             raise InputError(
                 f"attendance is {problem.extensions.attendance:g}, but the rule cannot know who "
                 "was absent. Give it a fifth argument, arrived: (runs, K) booleans."
@@ -91,25 +104,25 @@ class CheckedRule(_Checked):
     def __call__(
         self, tables: Floats, visits: Ints, eta: float, previous: Floats, arrived: Bools
     ) -> Floats:
-        more = {"arrived": arrived.copy()} if self.knows_arrivals else {}
-        answer = self.answer(self.shown(tables), visits, eta, self.shown(previous), **more)
+        more = {"arrived": arrived.copy()} if self.asked else {}
+        answer = self.answer(self.masked(tables), visits, eta, self.masked(previous), **more)
         return self.values(answer, previous.shape)
 
 
 class CheckedUpload(_Checked):
-    name = "upload step"
+    name, arguments = "upload step", "tables, visits, previous, memory"
 
     def __call__(
         self, tables: Floats, visits: Ints, previous: Floats, memory: dict[str, Any]
     ) -> tuple[Floats, Ints, Floats]:
-        answer = self.answer(self.shown(tables), visits.copy(), self.shown(previous), memory)
+        answer = self.answer(self.masked(tables), visits.copy(), self.masked(previous), memory)
         if not isinstance(answer, tuple | list) or len(answer) != 3:
             raise InputError(
                 "The upload step must return tables, visits and how many numbers each agent sent, "
                 f"but returned {shown(answer)} in round {self.round}."
             )
         sent = np.where(self.mdp.available, self.values(answer[0], tables.shape), tables)
-        claimed = self.shown(self.values(answer[1], tables.shape))
+        claimed = self.masked(self.values(answer[1], tables.shape))
         if ((claimed < 0) | (claimed != claimed.round()) | (claimed > MOST_CLAIMED)).any():
             raise InputError(
                 f"The upload step must return visits that are whole numbers from 0 to "

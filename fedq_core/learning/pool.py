@@ -4,16 +4,17 @@ Work is taken in short turns, first come first served, so a heavy simulation can
 """
 
 import os
+import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
 
 from fedq_core.base.checks import whole_number
-from fedq_core.base.progress import Progress
+from fedq_core.base.progress import Progress, checkpoint, watched
 
 TURN_SECONDS = 0.04
 
-Lane = Iterator[float]  # does a piece of work at each `next`, and yields its share of the whole
+Task = Iterator[float]  # does a piece of work at each `next`, and yields its share of the whole
 
 
 def thread_count() -> int:
@@ -27,28 +28,35 @@ def thread_count() -> int:
 _pools: dict[int, ThreadPoolExecutor] = {}  # by process: threads do not survive a fork
 
 
-def run_lanes(lanes: Sequence[Lane], progress: Progress | None) -> None:
-    """Exhaust the lanes. `progress` runs in the caller's thread, and cancels them by raising."""
+def run_tasks(tasks: Sequence[Task], progress: Progress | None) -> None:
+    """Exhaust the tasks. An exception in the caller's thread, as from `progress`, stops them."""
     pool = _pools.setdefault(os.getpid(), ThreadPoolExecutor(thread_count(), "fedq"))
-    turns, done = {pool.submit(_take_turn, lane): lane for lane in lanes}, 0.0
+    abandoned = threading.Event()
+
+    def stop_if_abandoned() -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    def take_turn(task: Task) -> tuple[float, bool]:
+        deadline, done = time.perf_counter() + TURN_SECONDS, 0.0
+        with watched(stop_if_abandoned):
+            checkpoint()
+            for share in task:
+                done += share
+                if time.perf_counter() > deadline:
+                    return done, False
+        return done, True
+
+    turns, done = {pool.submit(take_turn, task): task for task in tasks}, 0.0
     try:
         while turns:
             for turn in wait(turns, 4 * TURN_SECONDS, FIRST_COMPLETED).done:
-                lane, (share, exhausted) = turns.pop(turn), turn.result()
+                task, (share, exhausted) = turns.pop(turn), turn.result()
                 done += share
                 if not exhausted:
-                    turns[pool.submit(_take_turn, lane)] = lane
+                    turns[pool.submit(take_turn, task)] = task
+            checkpoint()
             if progress:
                 progress(min(done, 1.0) if turns else 1.0)
     finally:
-        for turn in turns:
-            turn.cancel()
-
-
-def _take_turn(lane: Lane) -> tuple[float, bool]:
-    deadline, done = time.perf_counter() + TURN_SECONDS, 0.0
-    for share in lane:
-        done += share
-        if time.perf_counter() > deadline:
-            return done, False
-    return done, True
+        abandoned.set()

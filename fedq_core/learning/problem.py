@@ -54,7 +54,7 @@ class Problem:
         return np.asarray(errors.mean(axis=1))
 
     def initial_tables(self, runs: range) -> Floats:
-        """(runs, K, S, A) if each agent draws its own, and otherwise (runs, 1, S, A)."""
+        """The initial tables: (runs, K, S, A) if each agent draws its own, else (runs, 1, S, A)."""
         mdp = self.team.mdp
         if isinstance(self.q0, str):
             if self.own_initial_tables:

@@ -1,6 +1,6 @@
 """Recorders: what can be watched in a run, beside the errors and the costs that every run keeps.
 
-The driver pauses at the steps that a recorder names, and lets it look at one method's Training,
+The driver pauses at the steps that a recorder names, and lets it look at one method's Learner,
 batch after batch on one thread. What a recorder holds grows with neither T nor K.
 """
 
@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fedq_core.base.checks import Floats, Ints, read_only
-from fedq_core.learning.loop import Training
+from fedq_core.learning.loop import Learner
 from fedq_core.learning.problem import Problem
-from fedq_core.markov.optimum import policy_losses
+from fedq_core.markov.optimum import ROUNDING, policy_losses
 
 REMEMBERED_ACTIONS = 2**22
 SOLVED_AT_ONCE = 2**13
+TIE = 1e-13
 
 
 class Recorder:
@@ -23,7 +24,7 @@ class Recorder:
         self.steps: Ints = problem.schedule.recorded  # at which it looks, ascending
         self.runs = problem.runs  # how many of the first runs it needs
 
-    def look(self, index: int, training: Training) -> None:
+    def look(self, index: int, learner: Learner) -> None:
         """See a batch of runs at step `self.steps[index]`."""
         raise NotImplementedError
 
@@ -43,9 +44,9 @@ class FirstRunTables(Recorder):
         self.steps, self.runs = self.steps[list(slots)], 1
         self.tables = np.empty((len(slots), *problem.team.mdp.shape))
 
-    def look(self, index: int, training: Training) -> None:
-        own = np.where(training.mdp.available, training.measured_tables()[0, -1], np.nan)
-        self.tables[index] = own if self.last else training.q()[0]
+    def look(self, index: int, learner: Learner) -> None:
+        own = np.where(learner.mdp.available, learner.measured_tables()[0, -1], np.nan)
+        self.tables[index] = own if self.last else learner.q()[0]
 
     def finish(self) -> Floats:
         return read_only(self.tables)
@@ -57,14 +58,14 @@ class Moments(NamedTuple):
 
 
 class ErrorMoments(Recorder):
-    """Batches are joined as by Chan, Golub and LeVeque (1983), which loses no digits."""
+    """The bias and spread of Q. Batches are joined as by Chan, Golub and LeVeque (1983)."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.mean, self.squares = np.zeros((2, len(self.steps), *problem.team.mdp.shape))
 
-    def look(self, index: int, training: Training) -> None:
-        error, runs = training.q() - self.problem.team.optimum.q, training.runs
+    def look(self, index: int, learner: Learner) -> None:
+        error, runs = learner.q() - self.problem.team.optimum.q, learner.runs
         mean = error.mean(axis=0)
         shift, share = mean - self.mean[index], len(runs) / runs.stop
         self.mean[index] += shift * share
@@ -76,19 +77,25 @@ class ErrorMoments(Recorder):
 
 
 class PolicyLoss(Recorder):
-    """(runs, n): start · (V* − V^greedy), with one linear solve for each distinct greedy policy."""
+    """The (runs, n) losses start · (V* − V^greedy). Each distinct greedy policy is solved once."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.losses = np.empty((self.runs, len(self.steps)))
         self.acts = np.asarray(problem.team.live.any(axis=1))
+        # A value that falls from its initial one to 0 keeps the rounding of the larger.
+        initial = np.abs(problem.initial_tables(range(1))[..., problem.team.live]).max()
+        self.initial_rounding = ROUNDING * min(initial, np.abs(problem.team.mdp.value_range).max())
         self.known: dict[bytes, float] = {}
 
-    def look(self, index: int, training: Training) -> None:
-        S, known, runs = len(self.acts), self.known, training.runs
+    def look(self, index: int, learner: Learner) -> None:
+        S, known, runs = len(self.acts), self.known, learner.runs
         # As for the errors, the point at step 0 is that of the mean initial table.
-        tables = training.measured_tables() if index else training.merged
-        greedy = np.where(self.acts, tables.argmax(axis=-1), 0).reshape(-1, S)
+        tables = learner.measured_tables() if index else learner.merged
+        # The engines round differently, so values that differ only by that must count as tied.
+        best = tables.max(axis=-1, keepdims=True)
+        is_best = tables >= best - TIE * np.abs(best) - self.initial_rounding
+        greedy = np.where(self.acts, is_best.argmax(axis=-1), 0).reshape(-1, S)
         keys = [policy.tobytes() for policy in greedy]
         new = list({key: row for row, key in enumerate(keys) if key not in known}.items())
         batch = max(1, SOLVED_AT_ONCE // S)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fedq_core.base.checks import Floats, InputError
 from fedq_core.base.progress import Progress
-from fedq_core.learning.driver import choose_engine, drive
+from fedq_core.learning.driver import drive
 from fedq_core.learning.methods import Method
 from fedq_core.learning.problem import Problem
 from fedq_core.learning.record import Recorder
@@ -33,7 +33,7 @@ class Replay:
         self._made: dict[Request, dict[str, Any]] = {}
 
     def of(self, methods: Sequence[Method]) -> Self:
-        """The replay of some of its methods alone."""
+        """A replay of only some of these methods."""
         fewer = copy(self)
         fewer.methods, fewer._made = list(methods), {}
         return fewer
@@ -41,7 +41,7 @@ class Replay:
     def recorded(
         self, kind: type[Recorder], *arguments: Any, progress: Progress | None = None
     ) -> dict[str, Any]:
-        """By the method's name."""
+        """The recording of each method, by its name."""
         if (request := (kind, arguments)) not in self._made:
             self._made[request] = self._make(request, self.methods, progress)
         return self._made[request]
@@ -53,12 +53,11 @@ class Replay:
         recorders = [kind(problem, *arguments) for _ in methods]
         if not any(method.is_users for method in methods):  # which may mix the runs
             problem = replace(problem, runs=recorders[0].runs)
-        engine = choose_engine(self.engine, problem.extensions)
-        harvests = drive(problem, methods, engine, progress=progress, recorders=recorders)
+        arrays = drive(problem, methods, self.engine, None, progress, recorders, keeps_tables=False)
         seen = problem.schedule.recorded <= recorders[0].steps[-1]
-        for method, harvest in zip(methods, harvests, strict=True):
+        for method, again in zip(methods, arrays, strict=True):
             first = self._errors.get(method.name) if method.is_users else None
-            if first is not None and not np.allclose(harvest.errors[:, seen, 0], first[:, seen]):
+            if first is not None and not np.allclose(again.errors[:, seen, 0], first[:, seen]):
                 raise InputError(
                     f"This measure replays the run, but the rule {method.name} gave other results "
                     "the second time. It must depend on its arguments alone, with no memory or "

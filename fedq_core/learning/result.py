@@ -1,51 +1,51 @@
 """What a simulation recorded, and the measures derived from it."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
 
 import numpy as np
 
 from fedq_core.base import checks
-from fedq_core.base.checks import Bools, Floats, Ints
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning.driver import RunArrays
 from fedq_core.learning.record import ErrorMoments, PolicyLoss
 from fedq_core.learning.replay import Replay
 
 
-@dataclass(frozen=True, eq=False)
 class Result:
-    """Measures have the shape (runs, n), and costs the shape (n,), for the n recorded steps.
+    """The errors, final tables and costs of one method, at n recorded steps.
 
-    `policy_loss`, `bias` and `spread` replay the run at their first use.
+    Attributes
+    ----------
+    error, rms_error : ndarray, shape (runs, n)
+        The largest and the root-mean-square |Q − Q*| over the live pairs.
+    q : ndarray, shape (runs, S, A)
+        The final table, with NaN where an action is unavailable.
+    steps, samples, rounds, uploads : ndarray, shape (n,)
+        The steps of each agent so far; the samples of all; the times that they have talked to the
+        server; and the numbers that all have sent, as a mean where runs differ.
+    live : ndarray of bool, shape (S, A)
+        The pairs that can be reached, over which errors are taken.
     """
 
-    error: Floats = field(repr=False)  # max over live pairs of |Q − Q*|
-    rms_error: Floats = field(repr=False)
-    q: Floats = field(repr=False)  # (runs, S, A), NaN where unavailable
-    _costs: Floats = field(repr=False)
-    _method: str = field(repr=False)
-    _replay: Replay = field(repr=False)
-
-    @classmethod
-    def of(cls, harvest: RunArrays, method: str, replay: Replay) -> "Result":
-        errors, costs = harvest.errors, harvest.spent.cumsum(axis=1) / len(harvest.errors)
-        return cls(errors[..., 0], errors[..., 1], harvest.q, costs, method, replay)
-
-    @property
-    def steps(self) -> Ints:
-        return self._replay.problem.schedule.recorded.copy()
-
-    @property
-    def live(self) -> Bools:
-        return self._replay.problem.team.live.copy()
+    def __init__(self, arrays: RunArrays, method: str, replay: Replay) -> None:
+        # While `arrays` lives, the cache can hand it to others.
+        self._arrays, self._method, self._replay = arrays, method, replay
+        self.error, self.rms_error, self.q = arrays.errors[..., 0], arrays.errors[..., 1], arrays.q
+        self.steps = replay.problem.schedule.recorded.copy()
+        self.live = replay.problem.team.live.copy()
+        samples, rounds, sent = arrays.spent.cumsum(axis=1) / len(self.error)
+        self.samples, self.rounds = np.round([samples, rounds]).astype(np.int64)
+        self.uploads = sent.astype(np.int64) if (sent == sent.round()).all() else sent
 
     @property
     def normalised_error(self) -> Floats:
+        """(runs, n): `error` as a share of the range that values can have."""
         low, high = self._replay.problem.team.mdp.value_range
         return self.error / (high - low or 1.0)
 
     @property
     def policy_loss(self) -> Floats:
-        """What the greedy policy loses against the optimum."""
+        """(runs, n): what the greedy policy loses. Like `bias`, it replays the run at first use."""
         return np.asarray(self._replay.recorded(PolicyLoss)[self._method])
 
     @property
@@ -58,24 +58,8 @@ class Result:
         """(n, S, A): the standard deviation of Q over the runs, with n − 1. One run has none."""
         return np.asarray(self._replay.recorded(ErrorMoments)[self._method].spread)
 
-    @property
-    def samples(self) -> Ints:
-        """Drawn by all agents together."""
-        return self._costs[0].round().astype(np.int64)
-
-    @property
-    def rounds(self) -> Ints:
-        """Times that the agents have talked to the server."""
-        return self._costs[1].round().astype(np.int64)
-
-    @property
-    def uploads(self) -> Ints | Floats:
-        """Numbers sent to the server by all agents together: where runs differ, their mean."""
-        sent = self._costs[2]
-        return sent.astype(np.int64) if (sent == sent.round()).all() else sent.copy()
-
     def steps_to_target(self, fraction: float = 0.1) -> int | None:
-        """When the mean error falls below `fraction` of its first value for good; None if never."""
+        """The step from which the mean error stays below `fraction` of its first value, or None."""
         mean = self.error.mean(axis=0)
         slot = int(settling_slot(mean, checks.fraction("fraction", fraction) * mean[0]))
         return int(self.steps[slot]) if slot < len(mean) else None

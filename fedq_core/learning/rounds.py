@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fedq_core.base.checks import Bools, Floats, Ints
-from fedq_core.learning.loop import Training
+from fedq_core.learning.loop import Learner
 from fedq_core.learning.merge import Median, WeightedMean
 from fedq_core.learning.problem import Problem
 from fedq_core.learning.record import Recorder
@@ -14,7 +14,7 @@ from fedq_core.learning.sampling import IDLE, Trajectories
 
 @dataclass(frozen=True, eq=False)
 class Walk:
-    """Arrays of shape (steps, K). An agent that does not act at a step has the pair −1."""
+    """The steps of a round, in (steps, K) arrays. An agent that does not act has the pair −1."""
 
     pair: Ints
     next_state: Ints
@@ -49,7 +49,7 @@ class Round:
 
 
 class RoundDetail(Recorder):
-    """Rounds first … first + count − 1. A method that pools has one table in place of K."""
+    """Records rounds first … first + count − 1. A method that pools has one table, not K."""
 
     def __init__(self, problem: Problem, first: int, count: int) -> None:
         super().__init__(problem)
@@ -58,29 +58,29 @@ class RoundDetail(Recorder):
         self.runs, self.first = 1, first
         self.rounds: list[Round] = []
 
-    def look(self, index: int, training: Training) -> None:
-        if index and isinstance(training.sampling, Trajectories) and not training.method.pools:
-            self._note_step(training)
+    def look(self, index: int, learner: Learner) -> None:
+        if index and isinstance(learner.sampling, Trajectories) and not learner.method.pools:
+            self._note_step(learner)
         if (step := int(self.steps[index])) in self.bounds:
             if index:
-                self.rounds.append(self._closed(step, training))
-            self._open(training)
+                self.rounds.append(self._closed(step, learner))
+            self._open(learner)
 
     def finish(self) -> list[Round]:
         return self.rounds
 
-    def _open(self, training: Training) -> None:
+    def _open(self, learner: Learner) -> None:
         # The agents update these arrays in place, and leave them to us at the merge.
-        self.tables = training.local_tables()[0]
+        self.tables = learner.local_tables()[0]
         self.agents = np.arange(len(self.tables))
-        training.visits[:] = 0
-        self.visits, self.handed_out = training.visits[0], self.tables.copy()
-        self.before = training.measured_tables()[0].mean(axis=0).ravel()
+        learner.visits[:] = 0
+        self.visits, self.handed_out = learner.visits[0], self.tables.copy()
+        self.before = learner.measured_tables()[0].mean(axis=0).ravel()
         self.a_step_ago = self.tables.copy()
         self.noted: list[tuple[np.ndarray, ...]] = []
 
-    def _note_step(self, training: Training) -> None:
-        dynamics, drawn = training.sampling.dynamics, training.sampling.outcomes(0, 1)[0, 0, :, 0]
+    def _note_step(self, learner: Learner) -> None:
+        dynamics, drawn = learner.sampling.dynamics, learner.sampling.outcomes(0, 1)[0, 0, :, 0]
         acts = drawn != IDLE
         drawn = np.where(acts, drawn, 0)
         pair, after, ends = dynamics.pair[drawn], dynamics.next_state[drawn], dynamics.ends[drawn]
@@ -90,17 +90,17 @@ class RoundDetail(Recorder):
         self.noted.append((*moved, self.a_step_ago[entry], best, self.tables[entry]))
         self.a_step_ago[entry] = self.tables[entry]
 
-    def _closed(self, step: int, training: Training) -> Round:
-        K, merge = len(self.agents), training.merge
-        eta = float(training.method.eta / self.problem.schedule.slowing(step - 1))
+    def _closed(self, step: int, learner: Learner) -> Round:
+        K, merge = len(self.agents), learner.merge
+        eta = float(learner.method.eta / self.problem.schedule.slowing(step - 1))
         sent, arrived, weights = self.tables, np.ones(K, bool), np.full(self.tables.shape, 1 / K)
         if isinstance(merge, WeightedMean | Median):
-            post = training.post
-            sent, arrived = post.tables[0], post.arrived[0]
+            received = learner.received
+            sent, arrived = received.tables[0], received.arrived[0]
             if isinstance(merge, Median):
-                weights = merge.among(post.arrived, post.tables)[0] * arrived.any()
+                weights = merge.among(received.arrived, received.tables)[0] * arrived.any()
             else:
-                weights = merge.among(post.arrived, post.visits, eta)[0]
+                weights = merge.among(received.arrived, received.visits, eta)[0]
         return Round(
             number=self.first + len(self.rounds),
             eta=eta,
@@ -112,6 +112,6 @@ class RoundDetail(Recorder):
             sent=sent.reshape(K, -1).copy(),
             arrived=arrived,
             weights=weights.reshape(K, -1),
-            merged=training.measured_tables()[0].mean(axis=0).ravel(),
-            error=float(self.problem.errors(training.measured_tables())[0, 0]),
+            merged=learner.measured_tables()[0].mean(axis=0).ravel(),
+            error=float(self.problem.errors(learner.measured_tables())[0, 0]),
         )

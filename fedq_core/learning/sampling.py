@@ -84,6 +84,9 @@ def acts_in(team: Team, chunk: Chunk) -> Ints:
 class Sampling:
     """The draws of a batch of runs, chunk by chunk."""
 
+    keys: Bits  # (runs, K): each agent's stream
+    drawn: Indices  # (runs, steps, K): the chunk's outcomes, where they are drawn ahead
+
     def __init__(self, problem: Problem, dynamics: Dynamics, runs: range) -> None:
         self.dynamics, self.runs, self.begin, self.team = dynamics, runs, 0, problem.team
         self.is_paced = bool(self.team.pace.min() < 1)
@@ -115,7 +118,7 @@ class Trajectories(Sampling):
     def __init__(self, problem: Problem, dynamics: Dynamics, runs: range) -> None:
         super().__init__(problem, dynamics, runs)
         seed, ids = problem.seed, problem.team.ids
-        self.step_keys = stream_keys(seed, Purpose.STEP, runs, ids)
+        self.keys = stream_keys(seed, Purpose.STEP, runs, ids)
         self.restart_keys = stream_keys(seed, Purpose.RESTART, runs, ids)
         self.first_state = np.arange(len(ids)) * dynamics.states
         self.state = self._restart(0)
@@ -137,7 +140,7 @@ class Trajectories(Sampling):
         runs, K = self.state.shape
         drawn = np.empty((runs, end - begin, K), np.uint32)
         own, acts = self.own_steps(begin, end)
-        draws = bits(self.step_keys, own[:, None])
+        draws = bits(self.keys, own[:, None])
         to_world = dynamics.world_offset - self.first_state * A
         for t, draw in enumerate(draws):
             row = (self.first_state + self.state) * A
@@ -158,8 +161,6 @@ class Trajectories(Sampling):
 
 class EveryPair(Sampling):
     """Algorithm 1: at each step an agent draws an independent outcome of every available pair."""
-
-    kernel = "every pair"
 
     def __init__(self, problem: Problem, dynamics: Dynamics, runs: range) -> None:
         super().__init__(problem, dynamics, runs)

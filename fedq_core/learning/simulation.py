@@ -1,12 +1,14 @@
 """The library's entry to the engines."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from fedq_core.base.progress import Progress
-from fedq_core.learning.driver import choose_engine, drive
+from fedq_core.learning.driver import drive
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.merge import Rule
 from fedq_core.learning.methods import as_method
@@ -45,29 +47,47 @@ def simulate(
 ) -> Result:
     """Simulate K agents that learn for `steps` steps each and merge their tables every `tau`.
 
-    mdp            one MDP, or one for each agent; errors are then against the mean MDP's Q*
-    policies       (K, S, A) behaviour policies; "fedsynq" takes only K from them
-    method         "eqavg", "imavg", "countavg", "median", "fedsynq", "fedsynq_cv", "alone",
-                   "pooled", a Scheme, or a function rule(tables, visits, eta, previous) that
-                   returns the merged table
-    q0             "zeros", "uniform", "uniform-per-agent", a number or an (S, A) array
-    starts         for each agent, a state index or a distribution; by default the MDP's start
-    engine         "auto", "numpy" or "numba"
-    workers        how many threads the Numba engine may use; by default one for each core
-    eta_halved_at  if given, the round that begins at step t uses eta / (1 + t / eta_halved_at)
-    agent_ids      names the agents' random streams, so that leaving one out changes no other
-    progress       called with the share that is done; raise from it to cancel
-
-    These are not from the paper:
-
-    pace           for each agent, the share of the steps at which it acts
-    attendance     the chance that an agent's upload arrives in a round
-    faulty         the first so many agents upload a random table, and claim every visit
-    upload_top     an agent sends only so many entries: the visited ones that it changed most
-    tau_growth     round j = 0, 1, … has ⌈tau · tau_growth^j⌉ steps
-    exact_targets  the same visits, but each update uses its target's expectation, not a sample
-
     One seed gives every method the same trajectories, whatever the engine or the workers.
+
+    Parameters
+    ----------
+    mdp : MDP or sequence of K MDPs
+        With one for each agent, errors are taken against the Q* of their mean.
+    policies : array_like, shape (K, S, A)
+        The behaviour policies. "fedsynq" takes only K from them.
+    method : str, callable or Scheme
+        "eqavg", "imavg", "countavg", "median", "fedsynq", "fedsynq_cv", "alone", "pooled", or
+        ``rule(tables, visits, eta, previous)``, which returns the merged (runs, S, A) table.
+    eta, eta_halved_at : float, int
+        The round that begins at step t learns at the rate eta / (1 + t / eta_halved_at).
+    tau, tau_growth : int, float
+        Round j = 0, 1, … has ⌈tau · tau_growth^j⌉ steps.
+    steps, runs, seed : int
+        The steps of each agent, the number of independent runs, and the seed of them all.
+    q0 : {"zeros", "uniform", "uniform-per-agent"}, float or array_like of shape (S, A)
+        The initial table.
+    starts, agent_ids : sequence of length K, optional
+        Each agent's start, as a state index or a distribution, and the number of its random
+        stream, which lets you leave one agent out and change no other.
+    engine, workers : {"auto", "numpy", "numba"}, int
+        The engine, and the threads that Numba may use: by default one for each core.
+    progress : callable, optional
+        Called with the share that is done. Raise from it to cancel.
+    exact_targets : bool
+        Update with each target's expectation, not a sample. This and all below are not the paper's.
+    pace : array_like, shape (K,), optional
+        The share of the steps at which each agent acts.
+    attendance : float
+        The chance that an agent's upload arrives in a round.
+    faulty : int
+        The first so many agents upload a random table, and claim every visit.
+    upload_top : int, optional
+        An agent sends only so many entries: the visited ones that it changed most.
+
+    Returns
+    -------
+    Result
+        The (runs, n) errors at n recorded steps, the final tables, and the costs.
     """
     chosen = as_method(method).at(eta)
     team = Team.checked(
@@ -82,6 +102,5 @@ def simulate(
     )
     schedule = Schedule.checked(tau, steps, eta_halved_at, extensions.tau_growth)
     problem = Problem.checked(team, schedule, runs, seed, q0, extensions)
-    (harvest,) = drive(problem, [chosen], choose_engine(engine, extensions), workers, progress)
-    replay = Replay(problem, [chosen], engine, [harvest.errors[..., 0]])
-    return Result.of(harvest, chosen.name, replay)
+    (arrays,) = drive(problem, [chosen], engine, workers, progress)
+    return Result(arrays, chosen.name, Replay(problem, [chosen], engine, [arrays.errors[..., 0]]))

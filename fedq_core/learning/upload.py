@@ -1,11 +1,11 @@
-"""What the agents send to the server. Each kind of upload counts its own cost.
+"""What the agents send to the server, and its cost.
 
 On its way an upload passes each of the hazards that are switched on: a fault, a thin link, and
 the chance of not arriving.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from fedq_core.learning.schedule import Chunk
 
 # step(tables, visits, previous, memory) returns tables, visits, and the numbers that each sends.
 UploadStep = Callable[[Floats, Ints, Floats, dict[str, Any]], tuple[Any, Any, Any]]
+Contents = Literal["tables", "tables and visits", "transitions", "nothing"]
 
 PLACE_BITS = 26
 
 
-class Post(NamedTuple):
+class Received(NamedTuple):
     """What the server gets in a round. An entry that was not sent is unchanged and unvisited."""
 
     tables: Floats  # (runs, K, S, A)
@@ -29,8 +30,8 @@ class Post(NamedTuple):
     arrived: Bools  # (runs, K)
 
 
-def urgency(change_bits: Any, entry: Any) -> Any:
-    """Orders entries by the bits of |change|, and ties to the lower index.
+def change_rank(change_bits: Any, entry: Any) -> Any:
+    """A key that orders entries by the bits of |change|, and ties to the lower index.
 
     The last bits are rounded away, so that both engines see the same ties.
     """
@@ -39,11 +40,11 @@ def urgency(change_bits: Any, entry: Any) -> Any:
 
 
 def most_changed(changes: Floats, visited: Bools, count: int) -> Bools:
-    """Of each table's visited entries, the `count` that changed most."""
+    """A mask of the `count` visited entries of each table that changed most."""
     flat = np.abs(changes).reshape(*changes.shape[:2], -1)
     if count >= flat.shape[2]:
         return visited
-    ranks = urgency(flat.view(np.int64), np.arange(flat.shape[2]))
+    ranks = change_rank(flat.view(np.int64), np.arange(flat.shape[2]))
     ranks = np.where(visited.reshape(flat.shape), ranks, -1)
     least = np.partition(ranks, -count, axis=2)[..., -count, None]
     return visited & (ranks >= least).reshape(visited.shape)
@@ -52,11 +53,12 @@ def most_changed(changes: Floats, visited: Bools, count: int) -> Bools:
 class Upload:
     """One method's uploads in a batch of runs."""
 
-    pools = False  # whether the server learns for the agents, in a single table
-    numbers_in_an_entry = 0
-
-    def __init__(self, problem: Problem, runs: range, own_step: UploadStep | None = None) -> None:
-        self.problem, self.runs, self.own_step = problem, runs, own_step
+    def __init__(
+        self, problem: Problem, runs: range, contents: Contents, own_step: UploadStep | None
+    ) -> None:
+        self.problem, self.runs, self.contents, self.own_step = problem, runs, contents, own_step
+        # The numbers in one entry. Where only some are sent, each needs its index.
+        self.price = 1 + (contents == "tables and visits") + bool(problem.extensions.upload_top)
         self.offered, seed, ids = problem.team.mdp.available, problem.seed, problem.team.ids
         self.attendance_keys = stream_keys(seed, Purpose.ATTENDANCE, runs, ids)
         self.fault_keys = stream_keys(seed, Purpose.FAULT, runs, ids[: problem.extensions.faulty])
@@ -64,8 +66,10 @@ class Upload:
         # Since the recorded step before, and summed over the runs.
         self.rounds, self.numbers = np.zeros((2, len(problem.schedule.recorded)))
 
-    def send(self, tables: Floats, visits: Ints, previous: Floats, number: int, slot: int) -> Post:
-        """At the end of a round. Its cost goes to that slot of the record."""
+    def send(
+        self, tables: Floats, visits: Ints, previous: Floats, number: int, slot: int
+    ) -> Received:
+        """Send the tables at the end of a round, and charge that slot of the record."""
         settings, unchanged = self.problem.extensions, previous[:, None]
         if settings.faulty:
             tables, visits = self._with_faults(tables, visits, number)
@@ -84,18 +88,18 @@ class Upload:
             tables, visits = np.where(there, tables, unchanged), visits * there
         self.rounds[slot] += len(self.runs)
         self.numbers[slot] += (numbers * arrived).sum()
-        return Post(tables, visits, arrived)
+        if self.contents == "tables":
+            visits = np.broadcast_to(np.int64(0), visits.shape)
+        return Received(tables, visits, arrived)
 
-    @property
-    def price(self) -> int:
-        """Of one entry. Where only some are sent, each needs its index."""
-        return self.numbers_in_an_entry + (self.problem.extensions.upload_top is not None)
+    def charge_transitions(self, chunk: Chunk) -> None:
+        """Charge for sending s, a, r and s' at every step of the chunk."""
+        runs = float(len(self.runs))
+        np.add.at(self.rounds, chunk.next_slots, runs * np.diff(chunk.cuts))
+        np.add.at(self.numbers, chunk.next_slots, runs * 4 * acts_in(self.problem.team, chunk))
 
-    def charge(self, chunk: Chunk) -> None:
-        """Count what was sent during the chunk, other than at the ends of rounds."""
-
-    def charge_entries(self, chunk: Chunk, entries: Ints | int) -> None:
-        """For a kernel that has done the sending: how many entries arrived in each round."""
+    def charge_entries(self, chunk: Chunk, entries: Ints | np.integer) -> None:
+        """Charge for the entries that arrived in each round, where a kernel did the sending."""
         np.add.at(self.rounds, chunk.next_slots, float(len(self.runs)))
         np.add.at(self.numbers, chunk.next_slots, entries * float(self.price))
 
@@ -107,37 +111,3 @@ class Upload:
         np.copyto(tables[:, :count], high - (high - low) * draws, where=self.offered)
         visits[:, :count] = self.problem.schedule.length_of(number) * self.offered
         return tables, visits
-
-
-class Tables(Upload):
-    """A value for each pair. The server learns nothing of the visits."""
-
-    kernel = "tables"
-    numbers_in_an_entry = 1
-
-    def send(self, tables: Floats, visits: Ints, previous: Floats, number: int, slot: int) -> Post:
-        post = super().send(tables, visits, previous, number, slot)
-        return post._replace(visits=np.broadcast_to(np.int64(0), visits.shape))
-
-
-class TablesAndVisits(Upload):
-    """A value and a count for each pair."""
-
-    kernel = "tables and visits"
-    numbers_in_an_entry = 2
-
-
-class Transitions(Upload):
-    """s, a, r and s' at every step."""
-
-    kernel = "no tables"
-    pools = True
-
-    def charge(self, chunk: Chunk) -> None:
-        runs = float(len(self.runs))
-        np.add.at(self.rounds, chunk.next_slots, runs * np.diff(chunk.cuts))
-        np.add.at(self.numbers, chunk.next_slots, runs * 4 * acts_in(self.problem.team, chunk))
-
-
-class Nothing(Upload):
-    kernel = "no tables"

@@ -13,6 +13,8 @@ from fedq_core.base.checks import Bools, Floats, Ints
 from fedq_core.base.progress import checkpoint
 
 ELIMINATE_UP_TO = 24
+LARGE = 1000  # states, above which a factorisation that fills in takes too long
+MOST_SWEEPS = 5000
 PINS = (1, 16, 128)
 TRUSTED_LOSS = 1e-11
 TINY = np.finfo(np.float64).tiny
@@ -59,10 +61,45 @@ def absorption(chain: sparse.csr_array, origin: int, reached: Bools, classes: li
 
 def stationary(chain: sparse.csr_array) -> Floats:
     """The stationary distribution of an irreducible chain; it is positive everywhere."""
-    shares = _solve_pinned(chain) if chain.shape[0] > ELIMINATE_UP_TO else None
+    shares = None
+    if chain.shape[0] > ELIMINATE_UP_TO:
+        shares = _iterate(chain) if fills_in(chain) else _solve_pinned(chain)
     if shares is None:
         shares = _eliminate_sparsely(chain)
     return np.maximum(shares / shares.sum(), TINY)
+
+
+def fills_in(links: sparse.csr_array) -> bool:
+    """Whether a large matrix links its states so widely that its factors would be nearly dense.
+
+    Factorising that takes long and cannot be stopped. A map, a tree or a few hubs are harmless.
+    """
+    n = links.shape[0]
+    widest = 3 * n**0.5 + 100  # of the band that a map's links need
+    if n <= LARGE or links.nnz - np.count_nonzero(links.diagonal()) < n + widest:
+        return False
+    links = sparse.csr_array(links + links.T)
+    degree = np.diff(links.indptr)
+    usual = degree <= 8 * degree.mean()
+    links = links[usual][:, usual]
+    place = np.argsort(csgraph.reverse_cuthill_mckee(links, symmetric_mode=True))
+    band = 2 * np.abs(place[_sources(links)] - place[links.indices]).sum() / max(links.nnz, 1)
+    return bool(band + (~usual).sum() > widest)
+
+
+def _iterate(chain: sparse.csr_array) -> Floats | None:
+    """Step a lazy copy of the chain from two starts until they agree, or None if they do not."""
+    moves = _moves(chain)
+    leaving = moves.sum(axis=1)
+    step = sparse.csr_array(moves.T / leaving)
+    flows = np.random.default_rng(0).dirichlet(np.ones(len(leaving)), 2).T
+    for _ in range(MOST_SWEEPS // 10):
+        for _ in range(10):
+            checkpoint()
+            flows = 0.25 * flows + 0.75 * (step @ flows)
+        if np.allclose(flows[:, 0], flows[:, 1], 1e-13, 0) and flows.min() > TINY:
+            return np.asarray(flows[:, 0] * (leaving.min() / leaving))
+    return None
 
 
 def _sources(chain: sparse.csr_array) -> Ints:
@@ -114,7 +151,7 @@ def _eliminate_sparsely(chain: sparse.csr_array) -> Floats:
 
 
 def _moves(chain: sparse.csr_array) -> sparse.csr_array:
-    """Without the chances of staying put."""
+    """The chain without its chances of staying put."""
     source = _sources(chain)
     moves = source != chain.indices
     return sparse.csr_array((chain.data[moves], (source[moves], chain.indices[moves])), chain.shape)

@@ -5,6 +5,8 @@ The pair (s, a) has the index s·A + a. Its outcomes are rows first[pair] … fi
 state with no available action is terminal: it is worth 0, and entering it ends the episode.
 """
 
+from __future__ import annotations
+
 import hashlib
 import re
 import unicodedata
@@ -33,7 +35,7 @@ Terminal = bool | Iterable[int | str] | None
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MDP:
-    """Build one with `from_arrays`, `from_gymnasium`, `from_outcomes` or `load_mdp`."""
+    """A finite MDP. See `from_arrays`, `from_gymnasium`, `from_outcomes` or `load_mdp`."""
 
     states: tuple[str, ...]
     actions: tuple[str, ...]
@@ -64,8 +66,16 @@ class MDP:
         actions: Sequence[object],
         gamma: float,
         start: ArrayLike | None = None,
-    ) -> "MDP":
-        """One entry of each array for each outcome; states and actions by their index."""
+    ) -> MDP:
+        """Build an MDP from a list of its outcomes.
+
+        Parameters
+        ----------
+        state, action, next_state, probability, reward, ends : array_like
+            One entry of each for each outcome. States and actions go by their index.
+        states, actions, gamma, start
+            As for `from_arrays`.
+        """
         gamma = checks.discount(gamma)
         state_labels, action_labels = _labels("states", states), _labels("actions", actions)
         S, A = len(state_labels), len(action_labels)
@@ -114,10 +124,20 @@ class MDP:
         states: Sequence[object] | None = None,
         actions: Sequence[object] | None = None,
         terminal: Terminal = None,
-    ) -> "MDP":
-        """From P[s, a, s'], and r[s, a] or r[s, a, s']. A reward of −inf means unavailable.
+    ) -> MDP:
+        """Build an MDP from its transition probabilities and rewards.
 
-        P may also be a sparse (S, S) matrix for each action, and then so may r.
+        Parameters
+        ----------
+        P : array_like of shape (S, A, S), or a sparse (S, S) matrix for each action
+        r : array_like of shape (S, A), or shaped as P
+            A reward of −inf makes the action unavailable.
+        gamma : float
+        start : int or array_like of shape (S,), optional
+            Where episodes begin: by default, uniformly.
+        states, actions : sequence of labels, optional
+        terminal : bool, sequence of states or mask, optional
+            The states that end an episode. True means all that are `absorbing`.
         """
         (S, A), outcomes = adapters.array_outcomes(P, r)
         for field, labels, size in (("states", states, S), ("actions", actions, A)):
@@ -139,15 +159,15 @@ class MDP:
         return mdp
 
     @classmethod
-    def from_gymnasium(cls, env: Any, gamma: float) -> "MDP":
-        """From any environment with a table P. A time limit is not modelled."""
+    def from_gymnasium(cls, env: Any, gamma: float) -> MDP:
+        """Build an MDP from a Gymnasium environment with a table P, without its time limit."""
         (S, A), outcomes, start = adapters.gymnasium_outcomes(env)
         mdp = cls.from_outcomes(
             *outcomes, states=range(S), actions=range(A), gamma=gamma, start=start
         )
         return mdp if start is not None else replace(mdp, notes=(*mdp.notes, NO_START))
 
-    def with_terminal(self, terminal: Terminal) -> "MDP":
+    def with_terminal(self, terminal: Terminal) -> MDP:
         """Make states terminal: those listed or masked, or with True all that are `absorbing`."""
         chosen = np.zeros(len(self.states), bool)
         if isinstance(terminal, bool | np.bool_):
@@ -207,12 +227,12 @@ class MDP:
 
     @cached_property
     def available(self) -> Bools:
-        """(S, A)."""
+        """(S, A): the actions that each state offers."""
         return read_only((np.diff(self.first) > 0).reshape(self.shape))
 
     @cached_property
     def terminal(self) -> Bools:
-        """(S,)."""
+        """(S,): the states that offer no action."""
         return read_only(np.asarray(~self.available.any(axis=1)))
 
     @cached_property
@@ -256,7 +276,7 @@ class MDP:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for MDPs with equal contents."""
+        """A hash of the contents."""
         digest = hashlib.sha256(ascii((self.states, self.actions, self.gamma)).encode())
         for array in self._arrays():
             digest.update(array.tobytes())
@@ -288,7 +308,7 @@ def start_distribution(field: str, value: ArrayLike, acts: Bools) -> Floats:
 
 
 def tidy_label(text: str) -> str:
-    """Without padding or line breaks, and with one spelling for each accented letter."""
+    """The text without padding or line breaks, and with one spelling for each accent."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 

@@ -4,16 +4,18 @@ Rounding is judged state by state, against the value of |r| from there. So a hug
 place blurs only the states that can reach it.
 """
 
+import itertools
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu, spsolve
+from scipy.sparse.linalg import bicgstab, splu, spsolve
 
 from fedq_core.base.checks import Bools, Floats, InputError, Ints
 from fedq_core.base.progress import checkpoint
 from fedq_core.base.words import shown
+from fedq_core.markov.chains import fills_in
 from fedq_core.markov.mdp import MDP
 
 ROUNDING = 16 * np.finfo(np.float64).eps
@@ -21,13 +23,16 @@ BLUR = 1e-12  # the share of a state's own scale that rounding may take
 TINY = 1e-300  # smaller numbers lose digits
 TIE = 1e-10
 SWEEPS_BETWEEN_SOLVES = 30
+KRYLOV_STEPS = 3
 DENSE_UP_TO = 96
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    q: Floats  # (S, A), NaN where unavailable
-    v: Floats  # (S,), 0 where terminal
+    """Q* as `q`, of shape (S, A) and NaN where unavailable; and V* as `v`, 0 where terminal."""
+
+    q: Floats
+    v: Floats
     _rounding: Floats = field(repr=False)  # (S, A): how far it may have moved q from v
 
     @property
@@ -40,7 +45,13 @@ _solved: WeakKeyDictionary[MDP, Solution] = WeakKeyDictionary()
 
 
 def solve(mdp: MDP) -> Solution:
-    """Q* and V*, by policy iteration with linear solves. An MDP is solved once while it lives."""
+    """Solve an MDP exactly, by policy iteration. It is solved once while it lives.
+
+    Returns
+    -------
+    Solution
+        Q* as `q`, V* as `v`, and the mask of the `optimal` actions.
+    """
     if not isinstance(mdp, MDP):
         raise InputError(f"mdp must be an MDP, but is {shown(mdp)}.")
     if mdp not in _solved:
@@ -87,13 +98,37 @@ def evaluate_policy(mdp: MDP, actions: Ints, reward: Floats) -> Floats:
     if S <= DENSE_UP_TO:
         v = np.linalg.solve(np.eye(S) - ahead.toarray(), reward)
     else:
-        v = spsolve(sparse.eye_array(S, format="csr") - ahead, reward)
+        v = _discounted_sum(ahead, reward)
     sizes = np.abs(reward) + ahead @ np.abs(v)
     if (np.abs(reward + ahead @ v - v) <= BLUR * sizes + TINY).all():
         return np.asarray(v)
     # Exchanging rows has mixed a large value into small ones. This matrix needs no exchanges.
     matrix = sparse.csc_array(sparse.eye_array(S) - ahead)
     return np.asarray(splu(matrix, diag_pivot_thresh=0).solve(reward))
+
+
+def _discounted_sum(ahead: sparse.csr_array, first: Floats) -> Floats:
+    """Solve x = first + ahead · x, by a factorisation unless that would fill in."""
+    matrix = sparse.eye_array(len(first), format=ahead.format) - ahead
+    if not fills_in(ahead):
+        return np.asarray(spsolve(matrix, first))
+    x, previous = np.zeros(len(first)), np.inf
+    for sweep in itertools.count():
+        checkpoint()
+        residual = first + ahead @ x - x
+        worst = np.max(np.abs(residual) / (np.abs(first) + ahead @ np.abs(x) + TINY))
+        if worst <= ROUNDING / 8 or BLUR / 10 >= worst >= previous:
+            break
+        step, previous = residual, worst
+        # A few Krylov steps do nearly all the work. Plain sweeps then free small values from the
+        # rounding of large ones, and cannot fail.
+        if sweep < KRYLOV_STEPS:
+            unit = residual / (size := np.abs(residual).max())
+            with np.errstate(all="ignore"):
+                found = bicgstab(matrix, unit, rtol=1e-9, maxiter=300)[0]
+                step = found * size if np.abs(matrix @ found - unit).max() < 1 else residual
+        x = x + step
+    return x
 
 
 def policy_losses(mdp: MDP, actions: Ints) -> Floats:
@@ -112,7 +147,5 @@ def policy_losses(mdp: MDP, actions: Ints) -> Floats:
     else:
         block = np.repeat(np.arange(count * S) // S * S, np.diff(rows.indptr))
         blocks = sparse.csr_array((rows.data, rows.indices + block, rows.indptr), (count * S,) * 2)
-        occupancy = spsolve(
-            (sparse.eye_array(count * S, format="csr") - mdp.gamma * blocks).T, start
-        )
+        occupancy = _discounted_sum(mdp.gamma * blocks.T, start)
     return np.asarray((occupancy.ravel() * regret).reshape(count, S).sum(axis=1))

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -20,20 +21,24 @@ class Cache:
     def __init__(self, capacity: float) -> None:
         self._entries: LRUCache[str, tuple[Any, int]] = LRUCache(capacity, lambda entry: entry[1])
         self._claims: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        # A value that a page still holds is never computed twice, even if it was evicted.
+        self._in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._guard = threading.Lock()
 
     def get(self, key: str) -> Any:
         with self._guard:
-            return self._entries.get(key, (None,))[0]
+            return self._entries[key][0] if key in self._entries else self._in_use.get(key)
 
     def put(self, key: str, value: object, size: int) -> None:
-        with self._guard:
+        with self._guard, suppress(TypeError):  # a list or a tuple has no weak reference
             if size + OVERHEAD <= self._entries.maxsize:
                 self._entries[key] = value, size + OVERHEAD
+            self._in_use[key] = value
 
     def clear(self) -> None:
         with self._guard:
             self._entries.clear()
+            self._in_use.clear()
 
     @contextmanager
     def claim(self, key: str, progress: Progress | None = None) -> Iterator[None]:
@@ -63,10 +68,6 @@ class Cache:
             return value
 
 
-_cache: list[Cache] = []
-
-
+@cache
 def shared() -> Cache:
-    if not _cache:
-        _cache.append(Cache(limits().cache_mb * 1e6))
-    return _cache[0]
+    return Cache(limits().cache_mb * 1e6)

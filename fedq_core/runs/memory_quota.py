@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from fedq_core.runs.limits import limits
 
-SMALL = 0.1  # of the limit. Small work has a room of its own, so large work never blocks it.
+SMALL = 0.1  # of the limit. Small work has a quota of its own, so large work never blocks it.
 LEAST_MEGABYTES = 20
 
 _changed = threading.Condition()
@@ -19,7 +19,7 @@ class Reservation:
         self._megabytes, self._is_small = 0.0, True
 
     def grow_to(self, megabytes: float, while_waiting: Callable[[], None]) -> None:
-        """`while_waiting` cancels the wait by raising."""
+        """Wait until so much is free, and take it. `while_waiting` cancels by raising."""
         limit = limits().max_memory_mb
         megabytes = float(round(min(max(megabytes, LEAST_MEGABYTES), limit)))
         if megabytes <= self._megabytes:

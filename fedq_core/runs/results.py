@@ -11,7 +11,7 @@ from fedq_core.base.schema import digest
 from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.setups import RunSetup
-from fedq_core.learning.driver import RunArrays, choose_engine, drive
+from fedq_core.learning.driver import RunArrays, drive
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.merge import Rule
 from fedq_core.learning.methods import METHODS, Method, is_own, users_method
@@ -49,27 +49,19 @@ def problem_of(setup: RunSetup, federation: Federation, seed_offset: int = 0) ->
     return Problem.checked(team, setup.schedule, setup.runs, seed, setup.q0, extensions)
 
 
-def result_keys(
-    setup: RunSetup, methods: Sequence[Method], seed_offset: int = 0, request: Request | None = None
-) -> list[str]:
-    """With a `request`, the keys of that recording."""
-    what = (request[0].__name__, request[1]) if request else "result"
-    shared = digest(what, setup.only(RunSetup), seed_offset)
+def result_keys(setup: RunSetup, methods: Sequence[Method], *what: object) -> list[str]:
+    """The cache's key for each method's result, or for `what` else is computed from it."""
+    shared = digest(setup.only(RunSetup), *what)
     return [f"{shared} {method.name} {method.eta!r} {method.is_users}" for method in methods]
 
 
 def run_arrays_of(
-    setup: RunSetup,
-    federation: Federation,
-    methods: Sequence[Method],
-    progress: Progress | None = None,
-    seed_offset: int = 0,
+    setup: RunSetup, federation: Federation, methods: Sequence[Method], progress: Progress | None
 ) -> list[RunArrays]:
     def simulate(missing: list[Method]) -> list[RunArrays]:
-        problem = problem_of(setup.only(RunSetup), federation, seed_offset)
-        return drive(problem, missing, choose_engine("auto", problem.extensions), None, progress)
+        return drive(problem_of(setup, federation), missing, progress=progress)
 
-    return _fetch(result_keys(setup, methods, seed_offset), methods, simulate, progress)
+    return fetch_each(result_keys(setup, methods), methods, simulate, progress)
 
 
 class CachedReplay(Replay):
@@ -89,11 +81,12 @@ class CachedReplay(Replay):
         def record(missing: list[Method]) -> list[Any]:
             return list(Replay._make(self, request, missing, progress).values())
 
-        found = _fetch(result_keys(self.setup, methods, request=request), methods, record, progress)
+        keys = result_keys(self.setup, methods, request[0].__name__, request[1])
+        found = fetch_each(keys, methods, record, progress)
         return {method.name: each for method, each in zip(methods, found, strict=True)}
 
 
-def _fetch(
+def fetch_each(
     keys: list[str],
     methods: Sequence[Method],
     compute: Callable[[list[Method]], list[Any]],

@@ -146,10 +146,10 @@ def run(
         experiment = experiment.replace(etas={name: best[name] for name in experiment.methods})
         methods = {name: method.at(best[name]) for name, method in methods.items()}
         progress = part(progress, 0.9, 1)
-    federation, racing = federation_of(experiment, part(progress, 0, 0.1)), list(methods.values())
-    harvests = run_arrays_of(experiment, federation, racing, part(progress, 0.1, 1))
-    replay = CachedReplay(experiment, federation, racing, [h.errors[..., 0] for h in harvests])
-    results = {name: Result.of(h, name, replay) for name, h in zip(methods, harvests, strict=True)}
+    federation, compared = federation_of(experiment, part(progress, 0, 0.1)), list(methods.values())
+    arrays = run_arrays_of(experiment, federation, compared, part(progress, 0.1, 1))
+    replay = CachedReplay(experiment, federation, compared, [a.errors[..., 0] for a in arrays])
+    results = {name: Result(a, name, replay) for name, a in zip(methods, arrays, strict=True)}
     return Run(experiment, results, federation, methods, replay, tuned)
 
 

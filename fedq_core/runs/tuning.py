@@ -1,7 +1,10 @@
 """The best η of each method."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -10,15 +13,19 @@ from fedq_core.base.checks import Floats, InputError
 from fedq_core.base.progress import Progress, part
 from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import ETAS, Experiment
+from fedq_core.learning.driver import drive
+from fedq_core.learning.methods import Method
+from fedq_core.learning.problem import Problem
 from fedq_core.learning.result import settling_slot
 from fedq_core.runs.federation import federation_of
-from fedq_core.runs.results import Rules, methods_of, run_arrays_of
+from fedq_core.runs.results import Rules, fetch_each, methods_of, problem_of, result_keys
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # No experiment can have a seed this large, so tuning never sees the draws that are reported.
 TUNING_SEED = 2**64
+TUNING_MEGABYTES = 20  # of errors, for the rates that are tried in one pass
 FLAT = 0.01
 FINER_RATES = 6
 SPARE_ERRORS = 4.5  # standard errors between a settled curve and the target
@@ -27,7 +34,7 @@ Tuned = bool | Literal["steps"]
 
 
 class Score(NamedTuple):
-    """The least is the best. Steps are infinite where the target is missed, or does not count."""
+    """How well an η did; less is better. Steps are infinite if the target is missed or no aim."""
 
     sure_steps: float  # to the target, if the curve then settles well below it
     steps: float
@@ -43,11 +50,20 @@ def checked_aim(tuned: object) -> Tuned:
 
 def tune(
     experiment: Experiment, rules: Rules | None = None, *, tuned: Tuned = True
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """For each method, the η with the least final error on seeds that are never reported.
 
-    With tuned="steps", it is the η that reaches the target soonest, if any does.
-    `at_edge` warns that the best η is the smallest or the largest that was tried.
+    Parameters
+    ----------
+    experiment, rules
+        As for `run`.
+    tuned : True or "steps"
+        With "steps", it is the η that reaches the target soonest, if any does.
+
+    Returns
+    -------
+    DataFrame
+        Each `method`, its `eta` and `error`, and whether that η is `at_edge` of those tried.
     """
     import pandas as pd
 
@@ -63,31 +79,47 @@ def tuning_scores(
     experiment: Experiment, rules: Rules | None, tuned: Tuned, progress: Progress | None = None
 ) -> dict[str, dict[float, Score]]:
     """For each method, its score at each of ETAS, and at finer rates around the best."""
-    methods, federation = methods_of(experiment, rules), federation_of(experiment)
+    methods = methods_of(experiment, rules)
+    problem = problem_of(experiment, federation_of(experiment), TUNING_SEED)
     scores: dict[str, dict[float, Score]] = {name: {} for name in methods}
     steps = np.r_[experiment.schedule.recorded, math.inf]
 
-    def score(error: Floats) -> Score:
-        mean = error.mean(axis=0)
+    def score(mean: Floats, deviation: Floats) -> Score:
         if tuned != "steps":
             return Score(math.inf, math.inf, float(mean[-1]))
-        target, late = experiment.target * mean[0], error[:, -1 - error.shape[1] // 3 :]
+        target, late = experiment.target * mean[0], slice(-1 - len(mean) // 3, None)
         arrival = float(steps[settling_slot(mean, target)])
         # The quickest η of all hovers just under the target, and would miss it on other seeds.
-        noise = late.std(axis=0).mean() / np.sqrt(max(1, len(error) - 1))
-        is_sure = late.mean() + SPARE_ERRORS * noise <= target
+        noise = deviation[late].mean() / np.sqrt(max(1, experiment.runs - 1))
+        is_sure = mean[late].mean() + SPARE_ERRORS * noise <= target
         return Score(arrival if is_sure else math.inf, arrival, float(mean[-1]))
 
     def attempt(rates: Mapping[str, Sequence[float]], progress: Progress | None) -> None:
         tried = [methods[name].at(eta) for name in methods for eta in rates[name]]
-        harvests = run_arrays_of(experiment, federation, tried, progress, TUNING_SEED)
-        for method, harvest in zip(tried, harvests, strict=True):
-            scores[method.name][method.eta] = score(harvest.errors[..., 0])
+        compute = partial(_mean_curves, problem, progress=progress)
+        curves = fetch_each(trial_keys(experiment, tried), tried, compute, progress)
+        for method, curve in zip(tried, curves, strict=True):
+            scores[method.name][method.eta] = score(*curve)
 
     attempt(dict.fromkeys(methods, ETAS), part(progress, 0, 0.7))
     # The error can have a sharp minimum, which the coarse rates miss by enough to swap two methods.
     attempt({name: _finer(_least(each)) for name, each in scores.items()}, part(progress, 0.7, 1))
     return scores
+
+
+def trial_keys(experiment: Experiment, tried: Sequence[Method]) -> list[str]:
+    return result_keys(experiment, tried, "tuning")
+
+
+def _mean_curves(problem: Problem, tried: list[Method], progress: Progress | None) -> list[Floats]:
+    """The mean and standard deviation over the runs of each method's error. No table is kept."""
+    count = int(TUNING_MEGABYTES * 1e6 / (16 * problem.runs * len(problem.schedule.recorded))) or 1
+    curves = []
+    for i in range(0, len(tried), count):
+        share = part(progress, i / len(tried), min(1, (i + count) / len(tried)))
+        for arrays in drive(problem, tried[i : i + count], progress=share, keeps_tables=False):
+            curves.append(np.stack([f(arrays.errors[..., 0], axis=0) for f in (np.mean, np.std)]))
+    return curves
 
 
 def best_etas(

@@ -96,8 +96,9 @@ class Study:
 
     def cost(self, indices: Iterable[int]) -> Cost:
         each = (self.experiments[index] for index in indices)
-        total = sum((run_cost(e, tuned=self.tuned) + summary_cost(e) for e in each), Cost(0, 0))
-        return Cost(total.seconds, POINTS_AT_ONCE * total.megabytes)
+        costs = [run_cost(e, tuned=self.tuned) + summary_cost(e) for e in each]
+        most = max((cost.megabytes for cost in costs), default=0)  # only a point's rows are kept
+        return Cost(sum(cost.seconds for cost in costs), POINTS_AT_ONCE * most)
 
     @cached_property
     def points(self) -> list[dict[str, float]]:

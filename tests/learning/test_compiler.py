@@ -1,76 +1,75 @@
-"""Numba's cache on disk, in a copy of the package."""
+"""Numba's cache on disk."""
 
+import importlib
 import os
 import shutil
 import subprocess
 import sys
 
 import pytest
+from numba.core.caching import IndexDataCacheFile
 
+from fedq_core.learning.compiled import compiler, warmup
 from tests.helpers import ROOT
 
-PROGRAM = """
-import numpy as np
-import fedq_core as fq
-from fedq_core.learning.compiled import kernels
-from fedq_core.learning.compiled.engine import CompiledTrajectories
-from fedq_core.learning.problem import Problem
-from fedq_core.learning.sampling import Trajectories, build_dynamics
-from fedq_core.learning.schedule import Schedule
-from fedq_core.markov.team import Team
-
-mdp = fq.MDP.from_arrays(np.full((4, 1, 4), 0.25), np.zeros((4, 1)), 0.5)
-team = Team.checked(mdp, np.ones((1, 4, 1)))
-parts = Problem.checked(team, Schedule(1, 1), 1, 0), build_dynamics(team, False), range(1)
-assert np.array_equal(Trajectories(*parts).walk(0, 99), CompiledTrajectories(*parts).walk(0, 99))
-print("loaded" if kernels.walk.stats.cache_hits else "compiled")
+INLINED = """
+from compiler import compiled
+answer = compiled(inline="always")(lambda: {})
 """
-
-
-def python(program, folder=ROOT, **variables):
-    done = subprocess.run(
-        [sys.executable, "-B", "-c", program],
-        cwd=folder,
-        env=os.environ | variables,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
+KERNEL = """
+from compiler import compiled
+from inlined import answer
+kernel = compiled()(lambda: answer() + 1)
+"""
 
 
 @pytest.fixture
-def copy(tmp_path):
-    ignored = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "fedq_core", tmp_path / "fedq_core", ignore=ignored)
-    return tmp_path
+def folder(tmp_path, monkeypatch):
+    """A copy of the compiler, beside a kernel that inlines a function from another file."""
+    (folder := tmp_path / "compiled").mkdir()
+    shutil.copy(compiler.__file__, folder)
+    (folder / "inlined.py").write_text(INLINED.format(1))
+    (folder / "kernel.py").write_text(KERNEL)
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    return folder
 
 
-def test_the_cache_follows_inlined_code_and_survives_damage(copy):
-    assert [python(PROGRAM, copy) for _ in range(2)] == ["compiled", "loaded"]
-    draws = copy / "fedq_core/learning/draws.py"
-    draws.write_text(draws.read_text("utf-8").replace("uint64(31)", "uint64(29)"), "utf-8")
-    assert python(PROGRAM, copy) == "compiled"
-    for path in copy.rglob("*.nb[ic]"):
+def imported_afresh():
+    kernel = importlib.import_module("kernel").kernel
+    try:
+        return kernel(), "loaded" if kernel.stats.cache_hits else "compiled"
+    finally:
+        del sys.modules["compiler"], sys.modules["inlined"], sys.modules["kernel"]
+
+
+def python(program, **variables):
+    command, env = [sys.executable, "-c", program], os.environ | variables
+    return subprocess.check_output(command, cwd=ROOT, env=env, text=True).strip()
+
+
+def test_the_cache_follows_inlined_code_and_survives_damage(folder):
+    assert [imported_afresh() for _ in range(2)] == [(2, "compiled"), (2, "loaded")]
+    (folder / "inlined.py").write_text(INLINED.format(2))
+    assert imported_afresh() == (3, "compiled")
+    for path in folder.rglob("*.nb[ic]"):
         path.write_bytes(path.read_bytes()[:40])
-    assert [python(PROGRAM, copy) for _ in range(2)] == ["compiled", "loaded"]
+    assert [imported_afresh() for _ in range(2)] == [(3, "compiled"), (3, "loaded")]
 
 
-def test_a_full_disk_costs_only_a_compilation(copy):
-    full = """
-from numba.core.caching import IndexDataCacheFile
-def save(*_):
-    raise OSError(28, "No space left on device")
-IndexDataCacheFile.save = save
-"""
-    assert python(full + PROGRAM, copy) == "compiled"
+def test_a_full_disk_costs_only_a_compilation(folder, monkeypatch):
+    def save(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(IndexDataCacheFile, "save", save)
+    assert [imported_afresh() for _ in range(2)] == [(2, "compiled")] * 2
 
 
-def test_numba_itself_says_whether_the_kernels_are_on_disk(copy):
+def test_numba_itself_says_whether_the_kernels_are_on_disk(tmp_path):
     ask = "from fedq_core.learning.compiled import warmup; print(warmup.load_kernels())"
-    assert python(ask, copy) == "False"
-    assert not list(copy.rglob("*.nbc"))
-    python("from fedq_core.learning.compiled import warmup; warmup.compile_kernels()")
+    assert python(ask, NUMBA_CACHE_DIR=str(tmp_path)) == "False"
+    assert not list(tmp_path.rglob("*.nbc"))
+    warmup.compile_kernels()
     assert python(ask) == "True"
 
 

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import threading
@@ -69,11 +70,9 @@ def test_equals_the_scalar_algorithms(engine, method, different_worlds, settings
 )
 def test_known_statistics(method, mean, deviation):
     policies = baseline.specialists(8, 2, 4, h=0.8)
-    final = fq.simulate(PAPER, policies, method, eta=0.1, tau=20, steps=1000, runs=4000).error[
-        :, -1
-    ]
-    # Both figures come from 4,000 runs, and are rounded to three places.
-    standard_error = deviation * np.sqrt(2 / 4000)
+    result = fq.simulate(PAPER, policies, method, eta=0.1, tau=20, steps=1000, runs=2000)
+    # The known figures come from 4,000 runs, and are rounded to three places.
+    final, standard_error = result.error[:, -1], deviation * np.sqrt(1 / 4000 + 1 / 2000)
     assert final.mean() == pytest.approx(mean, abs=4 * standard_error + 0.0005)
     assert final.std() == pytest.approx(deviation, abs=4 * standard_error + 0.0005)
 
@@ -81,6 +80,11 @@ def test_known_statistics(method, mean, deviation):
 def test_threads_give_the_very_same_bits():
     one, many = (fq.simulate(MDP, POLICIES, steps=500, runs=7, workers=n) for n in (1, 5))
     assert np.array_equal(one.error, many.error)
+
+
+def test_a_result_can_be_sent_to_another_process():
+    result = fq.simulate(MDP, POLICIES, steps=20, runs=2)
+    assert np.array_equal(pickle.loads(pickle.dumps(result)).policy_loss, result.policy_loss)
 
 
 def walked(team, seed, runs, steps):

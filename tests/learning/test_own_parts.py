@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -68,6 +70,32 @@ def test_a_rule_that_cannot_know_who_was_absent_is_refused_with_the_remedy():
 def test_a_faulty_upload_step_is_named(step, message):
     with pytest.raises(fq.InputError, match=message):
         simulate(fq.Scheme("imavg", step))
+
+
+@pytest.mark.parametrize(
+    ("method", "message"),
+    [
+        (lambda t, v, e, p, came: p, "rule must take the arguments .* named arrived.*'came'"),
+        (lambda t, v: t, "rule must take the arguments"),
+        (fq.Scheme("imavg", lambda t, v, p: t), "upload step must take .*previous, memory"),
+    ],
+)
+def test_a_function_with_other_arguments_is_told_the_right_ones(method, message):
+    with pytest.raises(fq.InputError, match=message):
+        simulate(method)
+
+
+def test_a_huge_claim_of_visits_takes_no_memory():
+    def boast(tables, visits, previous, memory):
+        visits[:, 0] = 10**8
+        return tables, visits, 1
+
+    tracemalloc.start()
+    boasted = simulate(fq.Scheme("imavg", boast), engine="numpy")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
+    assert boasted.error == pytest.approx(simulate(lambda tables, *_: tables[:, 0]).error)
 
 
 def test_a_scheme_needs_a_method_that_merges():

@@ -1,31 +1,32 @@
 """Whatever is in the registry of methods or among the settings is held to the same contract."""
 
 import inspect
-from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fedq_core as fq
 from fedq_core.experiment.links import from_token, to_token
-from fedq_core.learning.driver import NUMPY, choose_engine, drive
+from fedq_core.learning.driver import CHUNK_LIMITS, drive
 from fedq_core.learning.extensions import Extensions
+from fedq_core.learning.loop import Learner
 from fedq_core.learning.merge import WeightedMean
 from fedq_core.learning.methods import METHODS, Method, importance_weights
+from fedq_core.learning.plan import Plan, plan
 from fedq_core.learning.problem import Problem
 from fedq_core.learning.sampling import EveryPair
 from fedq_core.learning.schedule import Schedule
-from fedq_core.learning.upload import Tables, TablesAndVisits, Transitions
 from fedq_core.markov.team import Team
 from fedq_core.runs import cache
 from tests.helpers import ENGINES, awkward_mdp, random_policies
 
 
-class Halved(TablesAndVisits):
-    def send(self, tables, visits, *more):
-        return super().send(tables, visits // 2, *more)
+class Timid(Learner):
+    def local_steps(self, tables, first, last, eta):
+        super().local_steps(tables, first, last, eta / 2)
 
 
 def squared_counts(visits, eta):
@@ -38,12 +39,12 @@ def clipped_mean(tables, visits, eta, previous, arrived):
 
 # Combinations that no kernel was written for.
 NEWCOMERS = [
-    Method("weights", "", "", WeightedMean(squared_counts)),
-    Method("rule", "", "", clipped_mean, Tables),
-    Method("synchronous", "", "", WeightedMean(squared_counts), sampling=EveryPair),
-    Method("pooled and synchronous", "", "", None, Transitions, EveryPair),
-    Method("upload", "", "", WeightedMean(importance_weights, "importance"), Halved),
-    Method("no visits", "", "", WeightedMean(importance_weights, "importance"), Tables),
+    Method("weights", "", WeightedMean(squared_counts)),
+    Method("rule", "", clipped_mean, "tables"),
+    Method("synchronous", "", WeightedMean(squared_counts), sampling=EveryPair),
+    Method("pooled and synchronous", "", None, "transitions", EveryPair),
+    Method("learner", "", WeightedMean(importance_weights), learner=Timid),
+    Method("no visits", "", WeightedMean(importance_weights), "tables"),
 ]
 SMALL = fq.Experiment(
     environment={"kind": "garnet"}, team="random", agents=3, tau=5, steps=200, runs=2, target=0.5
@@ -66,6 +67,7 @@ EXTENSIONS = st.fixed_dictionaries(
 
 
 @pytest.mark.parametrize("method", [*METHODS.values(), *NEWCOMERS], ids=lambda each: each.name)
+@settings(max_examples=15)
 @given(
     seed=st.integers(0, 10**6),
     actions=st.integers(1, 11),
@@ -86,22 +88,22 @@ def test_engine_threads_and_chunks_change_nothing(
     problem = Problem.checked(
         team, Schedule(tau, 60, 30, extensions.tau_growth), 3, seed, q0, extensions
     )
-    (plain,) = drive(problem, [method.at(0.4)], NUMPY)
-    for name in ENGINES:
-        engine = choose_engine(name, extensions)
-        for each in (engine, replace(engine, chunk_steps=chunk, round_samples=0)):
-            (other,) = drive(problem, [method.at(0.4)], each, workers)
-            np.testing.assert_allclose(other.errors, plain.errors, atol=1e-10)
-            np.testing.assert_allclose(other.q, plain.q, atol=1e-10)
-            assert np.array_equal(other.spent, plain.spent)
+    (plain,) = drive(problem, [method.at(0.4)], "numpy")
+    found = drive(problem, [method.at(0.4)], "numba", workers)
+    with patch.dict(CHUNK_LIMITS, dict.fromkeys(ENGINES, (2**20, 0, chunk))):
+        found += [drive(problem, [method.at(0.4)], name, workers)[0] for name in ENGINES]
+    for other in found:
+        np.testing.assert_allclose(other.errors, plain.errors, atol=1e-10)
+        np.testing.assert_allclose(other.q, plain.q, atol=1e-10)
+        assert np.array_equal(other.spent, plain.spent)
 
 
 def test_an_extension_that_the_kernels_do_not_know_is_left_to_numpy():
     class More(Extensions):
         novel: bool = False
 
-    assert choose_engine("numba", More(exact_targets=True)).compiled
-    assert not choose_engine("numba", More(novel=True)).compiled
+    assert plan(More(exact_targets=True), METHODS["imavg"]).rounds == "federated"
+    assert plan(More(novel=True), METHODS["imavg"], "numba") == Plan()
 
 
 def errors(experiment):

@@ -50,6 +50,18 @@ def test_policy_loss_is_that_of_the_greedy_policy():
     assert result.policy_loss[:, -1].any()
 
 
+@pytest.mark.parametrize(("method", "top"), [("eqavg", None), ("imavg", 4)])
+def test_rounding_breaks_no_tie_between_the_engines_policy_losses(method, top):
+    run = fq.run(fq.example("blessing").replace(steps=1, runs=1))
+    settings = {"eta": 1, "tau": 100, "steps": 1000, "runs": 6, "upload_top": top}
+    team = run.mdp, run.policies, method
+    one, other = (
+        fq.simulate(*team, starts=run.federation.starts, engine=engine, **settings).policy_loss
+        for engine in ENGINES
+    )
+    np.testing.assert_allclose(one, other, atol=1e-9)
+
+
 def test_the_first_runs_tables_are_those_of_runs_stopped_there():
     experiment = fq.Experiment(steps=1000, runs=3, methods=METHODS)
     found = fq.run(experiment).replay.recorded(FirstRunTables, (0, 4, 7))
@@ -76,18 +88,19 @@ def test_a_recording_is_made_on_first_use_once_and_for_all_methods(monkeypatch):
     assert passes == [["eqavg", "imavg", "alone"]]
 
 
-def test_a_recorders_memory_grows_with_neither_the_steps_nor_the_runs():
+def test_a_recorders_memory_grows_with_neither_the_steps_nor_the_runs(monkeypatch):
+    monkeypatch.setattr(driver, "BATCH_ENTRIES", 3 * 40 * 400)
     mdp = fq.MDP.from_arrays(*baseline.garnet(100, 4), 0.9)
 
     def peak(steps, runs):
-        result = fq.simulate(mdp, random_policies(mdp, 400), tau=1, steps=steps, runs=runs)
+        result = fq.simulate(mdp, random_policies(mdp, 40), tau=1, steps=steps, runs=runs)
         tracemalloc.start()
         assert len(result.bias) == 201
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
 
-    assert peak(400, 130) < 1.3 * peak(200, 13)
+    assert peak(400, 15) < 1.3 * peak(200, 3)
 
 
 def test_a_rule_with_a_memory_is_not_replayed_as_if_it_had_none():

@@ -1,4 +1,5 @@
 import threading
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import pytest
 import fedq_core as fq
 from fedq_core.experiment.presets import PRESETS
 from fedq_core.explain.run import federation_caveats
-from fedq_core.learning.loop import Training
+from fedq_core.learning.loop import Learner
 from fedq_core.runs import budget, cache, tuning
 from fedq_core.runs.federation import federation_of
 
@@ -90,6 +91,37 @@ def test_tuning_comes_near_the_best_of_a_dense_search():
     assert tuned < 1.2 * dense < coarse
 
 
+def test_tuning_holds_no_more_than_a_run():
+    experiment = fq.Experiment(methods=["imavg"], agents=9, steps=2, runs=200)
+    experiment = experiment.replace(map=["." * 25] * 25)
+
+    def peak(function):
+        tracemalloc.start()
+        function(experiment)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    fq.tune(experiment.replace(runs=1))
+    assert peak(fq.tune) < 1.5 * peak(fq.run)
+
+
+def test_results_that_are_held_together_count_together_and_shared_ones_once():
+    large = fq.Experiment(agents=2, steps=100, runs=2500, methods=["eqavg", "imavg"])
+    large = large.replace(map=["." * 50] * 50)
+    one, other = (budget.run_cost(large.replace(seed=seed)).admitted() for seed in (0, 1))
+    assert (one + one).megabytes == one.megabytes
+    assert (one + other).megabytes == pytest.approx(one.megabytes + 2 * 2500 * 10_000 * 8e-6, 0.01)
+
+
+def test_a_result_that_is_still_held_is_not_computed_again_once_evicted():
+    store, value = cache.Cache(capacity=100), np.zeros(1000)
+    store.put("key", value, value.nbytes)
+    assert store.get("key") is value
+    del value
+    assert store.get("key") is None
+
+
 def test_a_new_eta_is_used_by_every_method():
     assert fq.run(SMALL.replace(eta=0.5)).summary()["eta_used"].tolist() == [0.5, 0.5]
 
@@ -132,7 +164,7 @@ def test_the_estimate_prices_every_merge_that_leaves_the_kernels(runs, monkeypat
     cache.shared().clear()
     merges, estimate = [], budget.run_cost(experiment).seconds
     estimate -= budget.run_cost(experiment.replace(methods=["fedsynq"])).seconds
-    monkeypatch.setattr(Training, "close_round", lambda *_: merges.append(1))
+    monkeypatch.setattr(Learner, "close_round", lambda *_: merges.append(1))
     fq.run(experiment)
     cache.shared().clear()
     assert 150e-6 < estimate / len(merges) < 2e-3

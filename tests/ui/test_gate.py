@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import tracemalloc
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ import pytest
 import fedq_core as fq
 from fedq_core.base.progress import watched
 from fedq_core.environments import catalogue
-from fedq_core.runs import cache, statistics
+from fedq_core.experiment.naming import Case
+from fedq_core.runs import cache, running, statistics
+from fedq_core.runs.budget import run_cost
 from fedq_core.runs.memory_quota import Reservation
 from fedq_core.sweeps.study import Study
 from fedq_core.ui.kit import views
@@ -54,6 +57,20 @@ def test_what_is_too_large_to_draw_is_refused_unbuilt(environment, message):
     for page in ("Explore", "Environment", "Agents"):
         app = open_page(page, fq.Experiment(environment=environment, agents=1))
         assert message in app.error[0].value and not app.session_state["fedq"].estimated
+
+
+def test_all_that_a_page_holds_counts_against_the_memory_limit(monkeypatch):
+    small = fq.Experiment(methods=["imavg"], agents=2, steps=2, runs=400)
+    experiment = small.replace(map=["." * 40] * 40)
+    monkeypatch.setenv("FEDQ_MAX_MEMORY_MB", str(run_cost(experiment).megabytes + 30))
+    app = open_page("Explore", experiment)
+    app.session_state["fedq"].pins = [Case(experiment.replace(seed=n)) for n in (1, 2, 3)]
+    with patch.object(running, "run", wraps=running.run) as spy:
+        assert not app.run().error
+    assert {call.args[0].seed for call in spy.call_args_list} == {0, 1}  # of 20 MB each
+    hazards = experiment.replace(attendance=0.5, faulty=1)
+    assert not open_page("Explore", hazards).error
+    assert "past this server's limit" in open_page("Explore", hazards, why="on").error[0].value
 
 
 def test_a_page_sends_no_more_than_its_limit(monkeypatch):

@@ -15,14 +15,15 @@ from fedq_core.learning.draws import HALF, LOW_HALF, Bits
 from fedq_core.learning.sampling import Dynamics
 
 Index = Any  # an unsigned integer
+# True or None. Numba compiles a kernel apart for None, so the paper's settings pay for no test of
+# the extensions.
+Switch = bool | None
 index = np.uint64
 ONE, TWO, THREE, FOUR = map(index, (1, 2, 3, 4))
 
 # Kernels allocate nothing, so Numba need not count references, which can cost ten times the work.
 kernel = compiled(fastmath={"contract"}, _nrt=False)
 inlined = compiled(inline="always")
-# Called with a constant flag, so that the paper's settings pay for no test of the extensions.
-specialised = compiled(fastmath={"contract"}, _nrt=False, forceinline=True)
 splitmix: Any = inlined(draws.splitmix)
 
 
@@ -54,7 +55,7 @@ def _larger(a: Any, b: Any) -> Any:
 
 @inlined
 def best_value(q: Floats, row: Index, actions: Index) -> float:
-    """max q[row : row + actions], four at a time; reading an entry twice does no harm."""
+    """The largest of q[row : row + actions], four at a time. Some may be read twice."""
     last = actions - ONE
     a, b, c, d = q[row], q[row + min(ONE, last)], q[row + min(TWO, last)], q[row + last]
     for offset in range(THREE, last, FOUR):

@@ -9,6 +9,7 @@ from fedq_core.learning.compiled.basics import (
     ONE,
     Index,
     Rounds,
+    Switch,
     Truth,
     add_errors,
     best_value,
@@ -16,7 +17,6 @@ from fedq_core.learning.compiled.basics import (
     inlined,
     kernel,
     pick,
-    specialised,
     splitmix,
     update,
 )
@@ -27,26 +27,17 @@ AGENTS_AT_ONCE = 8
 
 
 @kernel
-def walk(is_paced: bool, *arguments: Any) -> None:
-    if is_paced:
-        _walk(True, *arguments)
-    else:
-        _walk(False, *arguments)
-
-
-@specialised
-def _walk(
-    is_paced: bool,
+def walk(
     dynamics: Dynamics,
     keys: Bits,
     restart_keys: Bits,
     states: Indices,
-    stride: Floats,
+    stride: Floats | None,  # None if all agents are at full pace
     begin: int,
     outcomes: Indices,
 ) -> None:
-    """A few agents take turns: enough for the processor to overlap their look-ups, and few
-    enough for their policies to stay in its cache."""
+    """Draw the trajectories. A few agents take turns: enough for the processor to overlap their
+    look-ups, and few enough for their policies to stay in its cache."""
     runs, steps, agents = outcomes.shape
     S, A = index(dynamics.states), index(dynamics.actions)
     for block in range(0, agents, AGENTS_AT_ONCE):
@@ -55,7 +46,7 @@ def _walk(
             for t in range(steps):
                 step, drawn, time = index(begin + t), outcomes[run, t], float(begin + t)
                 for k in range(index(block), index(min(block + AGENTS_AT_ONCE, agents))):
-                    if is_paced:
+                    if stride is not None:
                         step = index(np.int64(time * stride[k]))
                         if index(np.int64((time + 1) * stride[k])) == step:
                             drawn[k] = IDLE
@@ -72,34 +63,26 @@ def _walk(
 
 
 @kernel
-def separate_rounds(is_extended: bool, *arguments: Any) -> None:
-    if is_extended:
-        _separate_rounds(True, *arguments)
-    else:
-        _separate_rounds(False, *arguments)
-
-
-@specialised
-def _separate_rounds(
-    is_extended: bool,
+def separate_rounds(
+    extended: Switch,
     dynamics: Dynamics,
     outcomes: Indices,
     rounds: Rounds,
+    truth: Truth,
     tables: Floats,
     visits: Ints,
-    truth: Truth,
     record: Floats,
 ) -> None:
     """Local updates with a table for each column of `outcomes`, and no merging."""
     runs, _, count = outcomes.shape
-    exact = is_extended and rounds.exact
+    exact = extended is not None and rounds.exact
     for run in range(runs):
         for k in range(count):
             q, visited, drawn = tables[run, k], visits[run, k], outcomes[run, :, k]
             for j in range(len(rounds.etas)):
                 eta = rounds.etas[j]
                 for t in range(index(rounds.cuts[j]), index(rounds.cuts[j + 1])):
-                    if not is_extended or drawn[t] != IDLE:
+                    if extended is None or drawn[t] != IDLE:
                         visited[update(q, dynamics, drawn[t], eta, exact)] += 1
                 if rounds.slots[j] >= 0:
                     add_errors(q, truth, 1 / count, record[run, rounds.slots[j]])
@@ -107,17 +90,17 @@ def _separate_rounds(
 
 @kernel
 def synchronous_rounds(
+    merges: bool,
     dynamics: Dynamics,
     keys: Bits,
     stride: Floats,
-    correction: Floats,  # shaped as the tables, or empty
     begin: int,
     rounds: Rounds,
-    merges: bool,
+    truth: Truth,
+    correction: Floats,  # shaped as the tables, or empty
     spare: Floats,  # room for a table and a value of each state
     tables: Floats,
     merged: Floats,
-    truth: Truth,
     record: Floats,
 ) -> None:
     """Algorithm 1, with its draws."""
@@ -127,11 +110,8 @@ def synchronous_rounds(
         for j in range(len(rounds.etas)):
             eta = rounds.etas[j]
             for k in range(agents):
-                q, key, bounds = (
-                    tables[run, k],
-                    keys[run, k],
-                    dynamics.first[dynamics.world_offset[k] :],
-                )
+                q, key = tables[run, k], keys[run, k]
+                bounds = dynamics.first[dynamics.world_offset[k] :]
                 taken = np.int64((begin + rounds.cuts[j]) * stride[k])
                 for t in range(taken, np.int64((begin + rounds.cuts[j + 1]) * stride[k])):
                     for state in range(index(dynamics.states)):
@@ -159,9 +139,8 @@ def synchronous_rounds(
 
 @inlined
 def _target(dynamics: Dynamics, outcome: Index, best: Floats) -> Any:
-    return (
-        dynamics.reward[outcome] + dynamics.discount[outcome] * best[dynamics.next_state[outcome]]
-    )
+    after = dynamics.next_state[outcome]
+    return dynamics.reward[outcome] + dynamics.discount[outcome] * best[after]
 
 
 @kernel

@@ -10,23 +10,24 @@ from fedq_core.learning.compiled.basics import (
     ONE,
     Index,
     Rounds,
+    Switch,
     Truth,
     add_errors,
     index,
     inlined,
     kernel,
-    specialised,
     splitmix,
     update,
 )
 from fedq_core.learning.draws import Bits
+from fedq_core.learning.plan import COUNT, IMPORTANCE, MEDIAN
 from fedq_core.learning.sampling import IDLE, Dynamics, Indices
 
 NEGLIGIBLE = 1e-100
-urgency: Any = inlined(upload.urgency)
+change_rank: Any = inlined(upload.change_rank)
 
-# What the server keeps for each entry while the agents of a round report, one by one.
-LEDGER = np.dtype(
+# The sums that the server keeps for each entry while the agents of a round report, one by one.
+ENTRY_SUMS = np.dtype(
     [
         ("before", np.float64),  # the entry at the start of the round
         ("change", np.float64),  # Σ weight · (Q_k − before) over its visitors so far
@@ -38,61 +39,51 @@ LEDGER = np.dtype(
 )
 
 
-class Link(NamedTuple):
-    """What can happen to an upload, as in `upload.Upload.send`."""
+class UploadSettings(NamedTuple):
+    """What can happen to an upload, as in `upload.Upload.send`, and how it is merged."""
 
+    merge: int | None  # as in the Plan
     first_round: int
     attendance: float
+    top: int  # 0 for all
+    offered: Indices  # the available entries
     attendance_keys: Bits
     fault_keys: Bits  # (runs, the faulty agents)
     low: float  # the value range
     high: float
-    offered: Indices  # the available entries
-    top: int  # 0 for all
-    entries: Ints  # that arrive in each round, to be counted
 
 
-class Desk(NamedTuple):
-    """Where the server works on a round."""
+class MergeBuffers(NamedTuple):
+    """The working memory of the server in a round."""
 
-    ledger: Any
+    sums: Any
     visits: Indices  # of the agent at work
     touched: Indices  # by that agent
     reported: Indices  # by any agent
-    fade: Floats  # the weight of being n visits behind
-    urgencies: Ints  # of the touched entries
+    decay: Floats  # the weight of being n visits behind
+    ranks: Ints  # of the touched entries
     changes: Floats  # (entries, K): each visitor's, for the median
 
 
-def clear_desk(size: int, longest_round: int, voters: int) -> Desk:
+def merge_buffers(size: int, longest_round: int, senders: int) -> MergeBuffers:
     visits, touched, reported = np.zeros((3, size + 1), np.uint32)
-    fade, urgencies = np.ones(longest_round + 1), np.empty(size, np.int64)
-    ledger, changes = np.zeros(size, LEDGER), np.empty((size, voters))
-    return Desk(ledger, visits, touched, reported, fade, urgencies, changes)
+    decay, ranks = np.ones(longest_round + 1), np.empty(size, np.int64)
+    sums, changes = np.zeros(size, ENTRY_SUMS), np.empty((size, senders))
+    return MergeBuffers(sums, visits, touched, reported, decay, ranks, changes)
 
 
 @kernel
-def federated_rounds(is_extended: bool, *arguments: Any) -> None:
-    if is_extended:
-        _federated_rounds(True, *arguments)
-    else:
-        _federated_rounds(False, *arguments)
-
-
-@specialised
-def _federated_rounds(
-    is_extended: bool,
+def federated_rounds(
+    extended: Switch,
     dynamics: Dynamics,
     outcomes: Indices,
     rounds: Rounds,
-    by_importance: bool,
-    by_count: bool,
-    by_median: bool,
-    link: Link,
-    desk: Desk,
-    merged: Floats,
     truth: Truth,
+    uploads: UploadSettings,
+    buffers: MergeBuffers,
+    merged: Floats,
     record: Floats,
+    arrived: Ints,  # counts the entries that arrive in each round
 ) -> None:
     """Local updates and the merge, at a cost that depends on neither K, S·A nor τ.
 
@@ -101,35 +92,34 @@ def _federated_rounds(
     """
     runs, _, agents = outcomes.shape
     size = merged.shape[1]
-    ledger, visits, touched, reported, fade, _, changes = desk
-    faulty, top = (index(link.fault_keys.shape[1]), link.top) if is_extended else (index(0), 0)
-    may_be_absent, exact = is_extended and link.attendance < 1, is_extended and rounds.exact
-    by_median = is_extended and by_median
-    faded_for = 0.0
+    sums, visits, touched, reported, decay, _, changes = buffers
+    is_extended, low, high = extended is not None, uploads.low, uploads.high
+    faulty = index(uploads.fault_keys.shape[1] if is_extended else 0)
+    top, attendance = (uploads.top, uploads.attendance) if is_extended else (0, 1.0)
+    by_count, by_median = uploads.merge == COUNT, is_extended and uploads.merge == MEDIAN
+    exact = is_extended and rounds.exact
+    decay_eta = 0.0
 
     for run in range(runs):
-        q, drawn = merged[run], outcomes[run]
-        for entry in range(size):
-            ledger[entry].before = q[entry]
+        q, drawn, attendance_keys = merged[run], outcomes[run], uploads.attendance_keys[run]
+        for pair in range(size):
+            sums[pair].before = q[pair]
         for j in range(len(rounds.etas)):
             eta, first, last = rounds.etas[j], index(rounds.cuts[j]), index(rounds.cuts[j + 1])
-            if by_importance and eta != faded_for:
-                faded_for = eta
-                for n in range(1, len(fade)):
-                    fade[n] = fade[n - 1] * (1 - eta) if fade[n - 1] > NEGLIGIBLE else 0.0
+            if uploads.merge == IMPORTANCE and eta != decay_eta:
+                decay_eta = eta
+                for n in range(1, len(decay)):
+                    decay[n] = decay[n - 1] * (1 - eta) if decay[n - 1] > NEGLIGIBLE else 0.0
 
-            reports, number, voters, entries = index(0), link.first_round + j, 0, 0
+            reports, number, senders, entries = index(0), uploads.first_round + j, 0, 0
             for k in range(index(agents)):
-                if (
-                    may_be_absent
-                    and _uniform(link.attendance_keys[run, k], number) >= link.attendance
-                ):
+                if attendance < 1 and _uniform(attendance_keys[k], number) >= attendance:
                     continue
-                touches, voters = index(0), voters + 1
+                touches, senders = index(0), senders + 1
                 if k < faulty:
-                    for at in link.offered:
-                        draw = _uniform(link.fault_keys[run, k], number * size + np.int64(at))
-                        q[at], visits[at] = link.high - (link.high - link.low) * draw, last - first
+                    for at in uploads.offered:
+                        draw = _uniform(uploads.fault_keys[run, k], number * size + np.int64(at))
+                        q[at], visits[at] = high - (high - low) * draw, last - first
                         touched[touches] = at
                         touches += ONE
                 else:
@@ -141,33 +131,33 @@ def _federated_rounds(
                             touches += index(visits[at] == 0)
                             visits[at] += 1
                 if 0 < top < np.int64(touches):
-                    touches = _keep_most_changed(q, desk, touches, top)
+                    touches = _keep_most_changed(q, buffers, touches, top)
                 entries += int(np.int64(touches))
                 for i in range(touches):
                     at = touched[i]
-                    line, own = ledger[at], index(visits[at])
-                    most = max(index(line.most), own)
-                    rescale, weight = fade[most - line.most], fade[most - own]
+                    entry, own = sums[at], index(visits[at])
+                    most = max(index(entry.most), own)
+                    rescale, weight = decay[most - entry.most], decay[most - own]
                     weight = float(visits[at]) if by_count else weight
-                    line.change = line.change * rescale + weight * (q[at] - line.before)
-                    line.weight = line.weight * rescale + weight
+                    entry.change = entry.change * rescale + weight * (q[at] - entry.before)
+                    entry.weight = entry.weight * rescale + weight
                     if by_median:
-                        changes[at, line.visitors] = q[at] - line.before
+                        changes[at, entry.visitors] = q[at] - entry.before
                     reported[reports] = at
-                    reports += index(line.visitors == 0)
-                    line.most, line.visitors = most, line.visitors + 1
-                    q[at], visits[at] = line.before, 0
+                    reports += index(entry.visitors == 0)
+                    entry.most, entry.visitors = most, entry.visitors + 1
+                    q[at], visits[at] = entry.before, 0
 
             for i in range(reports):
                 at = reported[i]
-                line = ledger[at]
-                idle = 0.0 if by_count else (voters - line.visitors) * fade[line.most]
-                change = line.change / (line.weight + idle)
+                entry = sums[at]
+                idle = 0.0 if by_count else (senders - entry.visitors) * decay[entry.most]
+                change = entry.change / (entry.weight + idle)
                 if by_median:
-                    change = _median(changes[at], np.int64(line.visitors), voters)
-                q[at] = line.before = line.before + change
-                line.change, line.weight, line.most, line.visitors = 0.0, 0.0, 0, 0
-            link.entries[j] += entries if top else voters * len(link.offered)
+                    change = _median(changes[at], np.int64(entry.visitors), senders)
+                q[at] = entry.before = entry.before + change
+                entry.change, entry.weight, entry.most, entry.visitors = 0.0, 0.0, 0, 0
+            arrived[j] += entries if top else senders * len(uploads.offered)
             if rounds.slots[j] >= 0:
                 add_errors(q, truth, 1.0, record[run, rounds.slots[j]])
 
@@ -178,33 +168,33 @@ def _uniform(key: Index, place: int) -> Any:
 
 
 @kernel
-def _keep_most_changed(q: Floats, desk: Desk, touches: Index, top: int) -> Index:
-    """Puts the other entries back, and returns how many are left."""
+def _keep_most_changed(q: Floats, buffers: MergeBuffers, touches: Index, top: int) -> Index:
+    """Keep the `top` touched entries that changed most, undo the rest, and return the count."""
     for i in range(touches):
-        at = desk.touched[i]
-        change = np.float64(abs(q[at] - desk.ledger[at].before))
-        desk.urgencies[i] = urgency(change.view(np.int64), np.int64(at))
-    least, kept = _select(desk.urgencies, np.int64(touches), np.int64(touches) - top), index(0)
+        at = buffers.touched[i]
+        change = np.float64(abs(q[at] - buffers.sums[at].before))
+        buffers.ranks[i] = change_rank(change.view(np.int64), np.int64(at))
+    least, kept = _select(buffers.ranks, np.int64(touches), np.int64(touches) - top), index(0)
     for i in range(touches):
-        at = desk.touched[i]
-        before = desk.ledger[at].before
-        is_sent = urgency(np.float64(abs(q[at] - before)).view(np.int64), np.int64(at)) >= least
+        at = buffers.touched[i]
+        before = buffers.sums[at].before
+        is_sent = change_rank(np.float64(abs(q[at] - before)).view(np.int64), np.int64(at)) >= least
         q[at] = q[at] if is_sent else before
-        desk.visits[at] *= is_sent
-        desk.touched[kept] = at
+        buffers.visits[at] *= is_sent
+        buffers.touched[kept] = at
         kept += index(is_sent)
     return kept
 
 
 @kernel
-def _median(changes: Floats, visitors: Index, voters: int) -> Any:
-    """Those who did not visit have changed nothing."""
-    if 2 * visitors < voters:
+def _median(changes: Floats, visitors: Index, senders: int) -> Any:
+    """The median of an entry's changes. Agents that did not visit it have changed nothing."""
+    if 2 * visitors < senders:
         return 0.0
-    for k in range(visitors, voters):
+    for k in range(visitors, senders):
         changes[k] = 0.0
-    middle = _select(changes, voters, voters // 2)
-    return middle if voters % 2 else (middle + _select(changes, voters, voters // 2 - 1)) / 2
+    middle = _select(changes, senders, senders // 2)
+    return middle if senders % 2 else (middle + _select(changes, senders, senders // 2 - 1)) / 2
 
 
 @kernel

@@ -5,8 +5,6 @@ import sys
 import threading
 from typing import Any
 
-import numpy as np
-
 from fedq_core.learning.compiled import compiler
 from fedq_core.learning.methods import METHODS
 from fedq_core.learning.simulation import simulate
@@ -19,13 +17,14 @@ class _NotOnDisk(BaseException):
 
 def compile_kernels() -> None:
     if compiler.has_numba():
-        mdp = MDP.from_arrays(np.ones((1, 1, 1)), np.ones((1, 1)), 0.5)
+        mdp = MDP.from_arrays([[[1]]], [[1]], 0.5)
         for method in METHODS:
-            simulate(mdp, np.ones((1, 1, 1)), method, steps=1, runs=1, engine="numba")
+            for pace in (None, [0.5]):  # the paper's settings are compiled apart from the rest
+                simulate(mdp, [[[1]]], method, steps=1, runs=1, engine="numba", pace=pace)
 
 
 def load_kernels() -> bool:
-    """Load them from disk. Returns False, having compiled nothing, if Numba finds one missing."""
+    """Load the kernels from disk. Returns False, having compiled nothing, if one is missing."""
     from numba.core import event
 
     class Stop(event.Listener):
@@ -44,7 +43,7 @@ def load_kernels() -> bool:
 
 
 def compile_in_background() -> None:
-    """Compiling holds the GIL, so another process does it. Meanwhile "auto" means NumPy."""
+    """Compile in another process, as compiling holds the GIL. Meanwhile "auto" means NumPy."""
 
     def compile_then_load() -> None:
         try:

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -38,10 +39,14 @@ class Waiting(Exception):
     """The page ends here until the visitor clicks."""
 
 
+class _Held:
+    results: Mapping[str, float] = {}  # the megabytes that this run of the page has computed
+
+
 @contextmanager
 def page_run() -> Iterator[None]:
     """Whatever a page does can be cancelled, and keeps its memory until the page is drawn."""
-    own = state.session()
+    own, held = state.session(), state.kept(_Held)
     try:
         with watched(_Bar("Working…", 5).pulse):
             yield
@@ -49,15 +54,19 @@ def page_run() -> Iterator[None]:
         raise InputError("The server ran out of memory. Try something smaller.") from None
     finally:
         own.reservation.release()
+        held.results = {}
 
 
 @contextmanager
 def gate(cost: Cost, label: str, key: str | None = None) -> Iterator[Progress]:
     """Refuse what is past the limits, and wait for the memory that it needs.
 
-    With a `key`, long work also waits for a click. Without one, the visitor has asked already.
+    All that the page holds already counts too. With a `key`, long work also waits for a click.
+    Without one, the visitor has asked already.
     """
-    own = state.session()
+    own, held = state.session(), state.kept(_Held)
+    remedy = f"remove any pins, or {cost.admitted().remedy}"
+    cost = replace(cost, kept={**held.results, **cost.kept}, remedy=remedy)
     if cost.admitted().needs_a_click and key is not None and key not in own.approved:
         st.info(
             f"This will take about {duration(cost.seconds)} and {cost.megabytes:,.0f} MB.",
@@ -65,7 +74,7 @@ def gate(cost: Cost, label: str, key: str | None = None) -> Iterator[Progress]:
         )
         widgets.button("Run it", lambda: own.approved.append(key), key=f"run {key}", type="primary")
         raise Waiting
-    own.estimated += cost.seconds
+    own.estimated, held.results = own.estimated + cost.seconds, cost.kept
     queue, bar = _Bar("Waiting for other visitors' work…", math.inf), _Bar(label, cost.seconds)
     own.reservation.grow_to(cost.megabytes, queue.pulse)
     with watched(bar.pulse):
@@ -75,7 +84,7 @@ def gate(cost: Cost, label: str, key: str | None = None) -> Iterator[Progress]:
 
 
 class _Bar:
-    """It floats over the page, so the last charts stay where they are."""
+    """A progress bar that floats over the page, so the last charts stay where they are."""
 
     def __init__(self, label: str, seconds: float) -> None:
         self.label, self.seconds, self.is_shown, self.done = label, seconds, False, 0.0
@@ -93,7 +102,7 @@ class _Bar:
             self.due = time.monotonic() + UPDATE_SECONDS
 
     def pulse(self) -> None:
-        """From work that cannot tell how far it is. The estimate then stands in."""
+        """Report for work that cannot tell how far it is, with the estimate standing in."""
         if (now := time.monotonic()) > self.looked + UPDATE_SECONDS / 2:
             self.report(0.9 * (now - self.began) / (now - self.began + self.seconds / 2))
 
@@ -101,20 +110,20 @@ class _Bar:
 def download(label: str, cost: Cost, make: Callable[[], Any], file_name: str) -> None:
     """The file is made at a click, on a thread of Streamlit's, in its turn for memory."""
 
-    def seated() -> Any:
-        seat = Reservation()
-        seat.grow_to(cost.megabytes, lambda: None)
+    def make_in_turn() -> Any:
+        reservation = Reservation()
+        reservation.grow_to(cost.megabytes, lambda: None)
         try:
             return make()
         finally:
-            seat.release()
+            reservation.release()
 
     try:
         cost.admitted()
     except InputError as error:
         widgets.download(label, b"", file_name, disabled=True, help=str(error))
     else:
-        widgets.download(label, seated, file_name)
+        widgets.download(label, make_in_turn, file_name)
 
 
 def environment(experiment: Experiment) -> BuiltEnvironment:
@@ -151,5 +160,5 @@ def compute(case: Case, measure: str, label: str, key: str | None = None) -> Run
 
 
 def as_run(experiment: Experiment) -> Experiment:
-    """With each method's best η, if the visitor has asked for that."""
+    """The experiment with each method's best η, if the visitor has asked for that."""
     return run(Case(experiment, tuned=True)).experiment if state.case().tuned else experiment
