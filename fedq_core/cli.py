@@ -2,8 +2,9 @@
 
 import argparse
 import io
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
@@ -51,6 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _app(options: argparse.Namespace) -> None:
+    """Serve the dashboard."""
     from fedq_core.ui.frame.server import serve
 
     port = None if options.port is None else whole_number("--port", options.port, 1, 65_535)
@@ -58,10 +60,12 @@ def _app(options: argparse.Namespace) -> None:
 
 
 def _example(options: argparse.Namespace) -> None:
+    """Print a preset experiment as JSON."""
     print(example(options.name).to_json(), end="")
 
 
 def _inspect(options: argparse.Namespace) -> None:
+    """Read an MDP and show what was understood."""
     names = ("gamma", "order", "payoff", "decimal", "sheet", "model")
     given = {name: getattr(options, name) for name in names}
     answers = Answers(**given, terminal="True" if options.terminal else None)
@@ -82,6 +86,7 @@ def _inspect(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
+    """Run an experiment."""
     experiment = Experiment.load(options.experiment)
     with _progress_bar() as progress:
         outcome = run_into_folder(experiment, options.out, options.tune, progress)
@@ -102,17 +107,14 @@ def _varied(words: Sequence[str]) -> dict[str, list[float]]:
 
 
 def _handout(options: argparse.Namespace) -> None:
+    """Write the lessons, or an experiment with sliders, as one HTML file."""
     from fedq_core.handouts import course, demo, frame
     from fedq_core.teaching.lessons import course_notices
 
-    if not Path(options.out).absolute().parent.is_dir():
-        raise InputError(
-            f"--out must be in a folder that exists, but is {shown(options.out, 200)}."
-        )
+    _check_handout_path(Path(options.out), Path(options.experiment))
     if options.experiment != "lessons":
-        make = demo.Demo.checked(
-            Experiment.load(options.experiment), _varied(options.vary), options.tune
-        ).html
+        experiment = Experiment.load(options.experiment)
+        make = demo.Demo.checked(experiment, _varied(options.vary), options.tune).html
     elif options.vary or options.tune:
         raise InputError("The lessons have their own options, so they take no --vary or --tune.")
     else:
@@ -124,7 +126,20 @@ def _handout(options: argparse.Namespace) -> None:
     print(f"Wrote {options.out}: {len(html) / 1e6:.1f} MB.")
 
 
+def _check_handout_path(out: Path, source: Path) -> None:
+    """Refuse, before any work, a path that cannot be written or that holds someone's data."""
+    name = shown(str(out), 200)
+    if os.path.isdir(out) or not os.path.isdir(out.parent):
+        raise InputError(f"--out must name a file in a folder that exists, but is {name}.")
+    if not os.access(out if os.path.exists(out) else out.parent, os.W_OK):
+        raise InputError(f"Cannot write {name}: Permission denied.")
+    is_html = out.suffix.lower() in (".html", ".htm") and out.resolve() != source.resolve()
+    if os.path.isfile(out) and out.stat().st_size and not is_html:
+        raise InputError(f"--out would overwrite {name}, which is no handout. Name an .html file.")
+
+
 def _sweep(options: argparse.Namespace) -> None:
+    """Run an experiment over a range of settings."""
     experiment, vary = Experiment.load(options.experiment), _varied(options.vary)
     study = Study.checked(experiment, vary, options.scale_eta, options.tune)
     with _progress_bar() as progress:
@@ -152,91 +167,49 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"fedq {versions()['fedq']}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, function: object, summary: str, sample: str) -> argparse.ArgumentParser:
-        description = f"{summary[0].upper()}{summary[1:]}."
+    def command(function: Callable[..., None], sample: str) -> Callable[..., object]:
+        """Add the command that `sample` shows, and return the function that adds its arguments."""
+        summary, name = function.__doc__, sample.split()[0]
         sub = commands.add_parser(
-            name, help=summary, description=description, epilog=f"Example: {sample}"
+            name, help=summary, description=summary, epilog=f"Example: fedq {sample}"
         )
         sub.set_defaults(command=function)
-        return sub
+        return sub.add_argument
 
-    add = command("app", _app, "serve the dashboard", "fedq app --port 8080").add_argument
+    add = command(_app, "app --port 8080")
     add("--port", type=int, metavar="N", help="by default the first free one from 8501")
     add("--host", default="127.0.0.1", metavar="H", help="the address to listen on (%(default)s)")
     add("--no-browser", action="store_true", help="do not open a browser")
 
-    add = command(
-        "example", _example, "print a preset experiment as JSON", "fedq example paper > paper.json"
-    ).add_argument
+    add = command(_example, "example paper > paper.json")
     add("name", nargs="?", default="territories", metavar="NAME", help=", ".join(PRESETS))
 
-    add = command(
-        "inspect",
-        _inspect,
-        "read an MDP and show what was understood",
-        "fedq inspect river.csv --gamma 0.95",
-    ).add_argument
+    add = command(_inspect, "inspect river.csv --gamma 0.95")
     add("files", nargs="+", metavar="MDP_FILE", help="one file, or several files of arrays")
     add("--gamma", type=float, metavar="G", help="the discount; it overrides the file's")
-    add(
-        "--terminal",
-        action="store_true",
-        help="treat states that only loop back with reward 0 as terminal",
-    )
+    add("--terminal", action="store_true", help="end at states that only loop back with reward 0")
     add("--model", help="which model to take from a file of many")
     add("--order", help="the axes of the transitions: SAS, ASS or SSA")
     add("--payoff", help="what an array holds: reward or cost")
     add("--decimal", help="the decimal mark, . or ,")
     add("--sheet", help="which sheet of a workbook to read")
 
-    add = command(
-        "handout",
-        _handout,
-        "write the lessons, or an experiment with sliders, as one HTML file",
-        "fedq handout paper.json --vary tau=10,50,100 --out demo.html",
-    ).add_argument
-    add(
-        "experiment", metavar="lessons | EXPERIMENT.json", help="the whole course, or an experiment"
-    )
+    vary = {"action": "append", "metavar": "NAME=V,V,..."}
+    add = command(_handout, "handout paper.json --vary tau=10,50,100 --out demo.html")
+    add("experiment", metavar="lessons | EXPERIMENT.json", help="the course, or an experiment")
     add("--out", required=True, metavar="FILE.html", help="the file to write")
-    add(
-        "--vary",
-        action="append",
-        default=[],
-        metavar="NAME=V,V,...",
-        help="a setting that gets a slider; up to three",
-    )
+    add("--vary", **vary, default=[], help="a setting that gets a slider; up to three")
     add("--tune", action="store_true", help="give each method its best learning rate")
 
-    single = command("run", _run, "run an experiment", "fedq run paper.json --out results")
-    many = command(
-        "sweep",
-        _sweep,
-        "run an experiment over a range of settings",
-        "fedq sweep paper.json --vary tau=1,10,50 --vary K=20,40 --out study",
-    )
-    for add in (single.add_argument, many.add_argument):
-        add(
-            "experiment",
-            metavar="EXPERIMENT.json",
-            help="from 'fedq example', or saved in the dashboard",
-        )
+    single = command(_run, "run paper.json --out results")
+    many = command(_sweep, "sweep paper.json --vary tau=1,10,50 --vary K=20,40 --out study")
+    for add in (single, many):
+        add("experiment", metavar="EXPERIMENT.json", help="from 'fedq example' or the dashboard")
         add("--out", required=True, metavar="DIR", help="a new folder, or that of the same study")
         add("--tune", action="store_true", help="give each method its best learning rate")
-        add(
-            "--tune-steps",
-            action="store_const",
-            const="steps",
-            dest="tune",
-            help="give each method the learning rate that reaches the target soonest",
-        )
-    add(
-        "--vary",
-        action="append",
-        required=True,
-        metavar="NAME=V,V,...",
-        help="a numeric setting, such as agents, tau, eta, attendance or slip; may be repeated",
-    )
+        soonest = "give each method the learning rate that reaches the target soonest"
+        add("--tune-steps", action="store_const", const="steps", dest="tune", help=soonest)
+    add("--vary", **vary, required=True, help="a setting, such as tau or slip; may be repeated")
     add("--scale-eta", action="store_true", help="make the learning rate proportional to agents")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to use in place of local threads")
     return parser

@@ -29,16 +29,26 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> "pd.DataFrame":
-    """Run the experiment at every combination of the values in `vary`, such as {"tau": [1, 10]}.
+    """Run an experiment at every combination of the values of some settings.
 
-    rules      your own averaging rules or schemes, by name, run beside the experiment's methods
-    tuned      give each method its best η at each point: True for the least final error, or
-               "steps" for the soonest arrival at the target
-    scale_eta  make η proportional to K, from its value at the experiment's own K
-    out        a folder for the results; a sweep that was interrupted resumes from it
-    scheduler  the address of a Dask scheduler; by default, local threads do the work
+    Parameters
+    ----------
+    experiment : Experiment
+    vary : dict
+        The values of each setting to sweep, such as {"tau": [1, 10], "K": [4, 8]}.
+    rules, tuned, progress
+        As in `run`. With `tuned`, each method gets its best η at each point.
+    scale_eta : bool
+        Make η proportional to K, from its value at the experiment's own K.
+    out : path, optional
+        A folder for the results. A sweep that was interrupted resumes from it.
+    scheduler : str, optional
+        The address of a Dask scheduler. By default, local threads do the work.
 
-    Returns a row for each point and method.
+    Returns
+    -------
+    DataFrame
+        A row for each point and method, with the columns of `Run.summary`.
     """
     study = Study.checked(experiment, vary, scale_eta, tuned, rules)
     return run_study(study, out, scheduler, progress)

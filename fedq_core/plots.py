@@ -26,11 +26,16 @@ def error_curves(
     log_y: bool = True,
     log_x: bool = False,
 ) -> "Figure":
-    """Each method's mean with a 95% band.
+    """Plot each method's mean error over the runs, with a 95% band.
 
-    run      a run, or several by name, such as {"τ = 10": run, "τ = 100": other}
-    measure  "error", "normalised_error", "rms_error" or "policy_loss"
-    axis     "steps", "samples", "rounds" or "uploads"
+    Parameters
+    ----------
+    run : Run, or dict of Run
+        A run, or several by name, such as {"τ = 10": run, "τ = 100": other}.
+    measure : {"error", "normalised_error", "rms_error", "policy_loss"}
+    axis : {"steps", "samples", "rounds", "uploads"}
+    log_y, log_x : bool
+        Whether each axis is logarithmic.
     """
     runs = (
         {str(name): each for name, each in run.items()} if isinstance(run, Mapping) else {"": run}
@@ -41,22 +46,27 @@ def error_curves(
 
 
 def coverage_maps(run: Run) -> "Figure":
-    """The agents' average μ beside their own, for as many agents as stay readable."""
+    """Map the team's mean visit shares μ, beside those of as many agents as stay readable."""
     return as_figure(coverage.coverage_maps(run.federation, width=820, height=560))
 
 
 def error_maps(run: Run) -> "Figure":
-    """|Q − Q*| of each method's final table, averaged over the runs."""
+    """Map |Q − Q*| of each method's final table, averaged over the runs."""
     return as_figure(coverage.error_maps(run, width=200 + 320 * len(run.results), height=440))
 
 
 def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figure":
-    """A line for each method against a column of a sweep's results, such as "tau" or "c_het".
+    """Plot a line for each method against one column of a sweep's results.
 
-    quantity  "error", "normalised_error", "mse", "steps_to_target", "uploads_to_target" or
-              "difference"
-
-    Steps to the target against "uploads_to_target" shows every point, and joins the efficient ones.
+    Parameters
+    ----------
+    results : DataFrame
+        What `fedq_core.sweep` returned.
+    x : str
+        A column, such as "tau" or "c_het". With "uploads_to_target" against the steps to the
+        target, every point is shown and the efficient ones are joined.
+    quantity : str
+        "error", "normalised_error", "mse", "steps_to_target", "uploads_to_target" or "difference".
     """
     if (x, quantity) == (UPLOADS, STEPS):
         return as_figure(frontier_chart(results))
@@ -66,5 +76,5 @@ def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figur
 def sweep_heatmap(
     results: "DataFrame", x: str, y: str, method: str, quantity: str = "error"
 ) -> "Figure":
-    """One method over the two settings of a sweep."""
+    """Plot one method's `quantity`, as in `sweep_chart`, over the swept settings `x` and `y`."""
     return as_figure(sweeps.sweep_heatmap(results, x, y, method, quantity))

@@ -78,7 +78,6 @@ def attempt(rng):
         "policies": [policy(rng) for _ in range(pick(rng, [1, 3], [200]))],
         "heterogeneity": rng.choice([0, 0.5, 1]),
         "world_heterogeneity": pick(rng, [0], [0.5, 1]),
-        "edits": [{"first": 0, "last": 10**6, "policy": policy(rng)}] * pick(rng, [0], [0, 1, 500]),
         "methods": rng.sample(list(METHODS), rng.randint(1, len(METHODS))),
         "eta": pick(rng, [0.1, 0.5], [1, 1e-9]),
         "eta_halved_at": pick(rng, [None], [1, 10**12]),

@@ -1,7 +1,6 @@
 import re
+import runpy
 import shlex
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -23,8 +22,7 @@ def blocks(name, language):
 def test_examples_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples.py").write_text("\n".join(blocks(name, "python")), encoding="utf-8")
-    done = subprocess.run([sys.executable, "-X", "utf8", "examples.py"], capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
+    runpy.run_path("examples.py", run_name="__main__")
     for line in "".join(blocks(name, "sh")).splitlines():
         if line.startswith("fedq "):
             command, _, target = line.partition(" > ")

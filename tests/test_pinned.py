@@ -1,16 +1,18 @@
-"""A seed keeps its numbers. Those in samples/ are release 0c734bd's."""
+"""A seed keeps its numbers. Those in samples/ are from releases 0c734bd and 2325d30."""
 
 import json
 
 import pytest
 
 import fedq_core as fq
+from fedq_core.experiment.presets import PRESETS
 from fedq_core.learning.compiled import compiler
 from fedq_core.runs import cache
 from tests.helpers import ENGINES, SAMPLES
 from tests.pinned import numbers
 
 RELEASED = json.loads((SAMPLES / "numbers-v1.json").read_text())
+RELEASED |= json.loads((SAMPLES / "numbers-v1-more.json").read_text())
 
 
 @pytest.fixture(params=ENGINES)
@@ -32,9 +34,7 @@ def test_released_numbers_hold(case, engine):
     }
 
 
-@pytest.mark.parametrize(
-    "name", ["territories", "paper", "price", "speedup", "rooms", "frozenlake", "worlds"]
-)
+@pytest.mark.parametrize("name", sorted(PRESETS.keys() & RELEASED))
 def test_released_presets_stay_as_they_are(name):
     assert fq.example(name) == fq.Experiment.from_dict(RELEASED[name]["experiment"])
     assert fq.example() == fq.Experiment() == fq.example("territories")

@@ -10,6 +10,7 @@ import random
 import sys
 
 from streamlit import set_option
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 import fedq_core as fq
@@ -22,6 +23,8 @@ set_option("client.showErrorDetails", "full")
 logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").disabled = True
 # Their background simulations would run into other tests.
 server.prepare = server.prepare_lessons = lambda: None
+# Each AppTest would search all installed packages for components, which takes longer than a page.
+BidiComponentManager.discover_and_register_components = lambda *_, **__: None
 
 TYPED = [*HOSTILE, "", "0", "1, 2", "0.5 1", "-1", "1e9", "S.#\n..G", "##", "G"]
 NUMBERS = [0, 1, -1, 2, 0.999, 1e9, 37]

@@ -1,8 +1,9 @@
 """Validation at the boundary: each refusal gives the field, the rule and the value."""
 
 import difflib
-import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -25,8 +26,17 @@ class InputError(ValueError):
     """A refusal of the user's input."""
 
 
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Begin any refusal within the block with 'In `place`:'."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In {place}: {error}") from None
+
+
 def read_only(array: Array) -> Array:
-    """For arrays that many holders share."""
+    """Forbid writing to an array that many holders share."""
     array.flags.writeable = False
     return array
 
@@ -47,33 +57,17 @@ def whole_number(field: str, value: Any, minimum: int, maximum: int = 2**53) -> 
     return int(value)
 
 
-def _real(value: Any) -> float:
-    """The value as a float, or NaN, which fails every comparison, if it is not a number."""
-    value = _scalar(value)
-    if isinstance(value, bool) or not isinstance(value, Real):
-        return math.nan
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf
+def fraction(field: str, value: Any, zero: bool = False, one: bool = False) -> float:
+    """A number between 0 and 1. `zero` and `one` admit those ends."""
+    x: Any = _scalar(value)
+    is_number = isinstance(x, Real) and not isinstance(x, bool)
+    if not (is_number and (0 < x < 1 or (zero and x == 0) or (one and x == 1))):
+        rule = f"{'at least' if zero else 'above'} 0 and {'at most' if one else 'below'} 1"
+        raise InputError(f"{field} must be {rule}, but is {shown(value)}.")
+    return float(x)
 
 
-def discount(value: Any) -> float:
-    if not 0 <= _real(value) < 1:
-        raise InputError(f"gamma must be at least 0 and below 1, but is {shown(value)}.")
-    return float(value)
-
-
-def learning_rate(value: Any) -> float:
-    if not 0 < _real(value) <= 1:
-        raise InputError(f"eta must be above 0 and at most 1, but is {shown(value)}.")
-    return float(value)
-
-
-def fraction(field: str, value: Any) -> float:
-    if not 0 < _real(value) < 1:
-        raise InputError(f"{field} must be above 0 and below 1, but is {shown(value)}.")
-    return float(value)
+discount, learning_rate = partial(fraction, "gamma", zero=True), partial(fraction, "eta", one=True)
 
 
 def one_of(field: str, value: Any, options: Collection[str]) -> str:

@@ -18,7 +18,7 @@ def part(progress: Progress | None, begin: float, end: float) -> Progress | None
 
 
 def checkpoint() -> None:
-    """For long loops that cannot tell how far they are. Whoever watches them can cancel here."""
+    """Let whoever watches a long loop cancel it, where the loop cannot tell how far it is."""
     if watcher := _watcher.get():
         watcher()
 

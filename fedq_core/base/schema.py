@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Self, TypeVar, cast, get_args
@@ -23,6 +23,26 @@ Part = TypeVar("Part", bound="Description")
 
 LARGEST_SEED = 2**53 - 1
 FRACTIONS = tuple(step / 20 for step in range(21))
+# By how the name of pydantic's complaint begins.
+RULES = {
+    "greater_than_equal": "be at least {ge:,.16g}",
+    "greater_than": "be above {gt:,.16g}",
+    "less_than_equal": "be at most {le:,.16g}",
+    "less_than": "be below {lt:,.16g}",
+    "int": "be a whole number",
+    "float": "be a number",
+    "finite": "be a finite number",
+    "bool": "be true or false",
+    "string_too_long": "have at most {max_length:,} characters",
+    "string": "be text",
+    "tuple": "be a list",
+    "too_long": "hold at most {max_length:,}",
+    "too_short": "hold at least {min_length:,}",
+    "literal": "be {expected}",
+    "union_tag_invalid": "have one of the kinds {expected_tags}",
+    "union_tag": "have a kind",
+    **dict.fromkeys(("dict", "model"), "be a mapping of settings"),
+}
 
 
 @dataclass(frozen=True)
@@ -47,19 +67,23 @@ def setting(
     unset: str = "never",
     **bounds: Any,
 ) -> Any:
-    return Field(
-        default,
-        title=title,
-        description=help,
-        json_schema_extra={"stops": list(stops), "unset": unset},
-        **bounds,
-    )
+    extra: Any = {"stops": list(stops), "unset": unset}
+    return Field(default, title=title, description=help, json_schema_extra=extra, **bounds)
 
 
 def addition(default: Any, *described: Any, **bounds: Any) -> Any:
     """A field or a setting that is written only where it is used, so other files stay the same."""
     make = setting if described else Field
     return make(default, *described, exclude_if=lambda value: value == default, **bounds)
+
+
+def dial(default: float, title: str, help: str, make: Callable[..., Any] = setting) -> Any:
+    """A setting from 0 to 1."""
+    return make(default, title, help, FRACTIONS, ge=0, le=1)
+
+
+def seeding(title: str, help: str) -> Any:
+    return setting(0, title, help, ge=0, le=LARGEST_SEED)
 
 
 class Description(BaseModel):
@@ -119,25 +143,21 @@ def digest(*parts: object) -> str:
 
 
 def _refusal(model: type[BaseModel], error: ValidationError) -> InputError:
-    """pydantic's first complaint as one sentence: the field, the rule and the value."""
-    first = error.errors()[0]
-    place = "".join(
-        f"[{part}]" if isinstance(part, int) else f".{part[:40]}" for part in first["loc"]
-    ).lstrip(".")
-    if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-        return cause
-    if first["type"] == "extra_forbidden":
-        try:
-            one_of("A setting", first["loc"][-1], model.model_fields)
-        except InputError as unknown:
-            return unknown
-    if first["type"] == "missing":
-        return InputError(f"{place} must be given, but is missing.")
-    if first["type"] == "union_tag_invalid":
-        kinds, kind = first["ctx"]["expected_tags"], shown(first["ctx"]["tag"])
-        return InputError(f"{place}.kind must be one of {kinds}, but is {kind}.")
-    if first["type"] == "union_tag_not_found":
-        return InputError(f"{place}.kind must be given, but is missing.")
-    _, should, rule = first["msg"].partition(" should ")
-    rule = f"must {rule}" if should else f"is not valid ({first['msg']})"
-    return InputError(f"{place} {rule}, but is {shown(first['input'])}.")
+    """pydantic's first complaint in a user's words: the setting, the rule and the value."""
+    first, fields = error.errors()[0], model.model_fields
+    kind, limits, (name, *within) = first["type"], first.get("ctx", {}), first["loc"] or ("",)
+    if isinstance(limits.get("error"), InputError):
+        return cast(InputError, limits["error"])
+    if name not in fields:
+        one_of("A setting", name, fields)
+    title = fields[str(name)].title or f"The {name}".replace("_", " ")
+    if numbers := [number for number in within if isinstance(number, int)]:
+        title = title.format(numbers[0]) if "{" in title else f"{title}: item {numbers[0] + 1}"
+    title = title.format("k")
+    if kind == "missing":
+        return InputError(f"{title} {'is too short' if numbers else 'must be given'}.")
+    rule = next((rule for key, rule in RULES.items() if kind.startswith(key)), "be of another form")
+    value = shown(limits.get("tag", first["input"]))
+    refusal = InputError(f"{title} must {rule.format(**limits)}, but is {value}.")
+    refusal.add_note(f"The setting is {name}.")  # which only a program's traceback shows
+    return refusal

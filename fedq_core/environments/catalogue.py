@@ -4,12 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fedq_core.base.checks import one_of
 from fedq_core.base.progress import checkpoint
 from fedq_core.environments.grid import DIRECTIONS, Layout, cell_label, parse_map
 from fedq_core.markov.mdp import MDP
-
-GYMNASIUM = ("FrozenLake", "FrozenLake8x8", "CliffWalking", "Taxi")
 
 
 def two_state(actions: int, gamma: float, seed: int = 0) -> MDP:
@@ -57,7 +54,6 @@ def from_gymnasium_package(name: str, gamma: float) -> tuple[MDP, Layout | None]
     """Read the installed package's newest version of an environment, and name its parts."""
     import gymnasium
 
-    one_of("name", name, GYMNASIUM)
     newest = max(spec.version or 0 for spec in gymnasium.registry.values() if spec.name == name)
     env = gymnasium.make(f"{name}-v{newest}")
     mdp = MDP.from_gymnasium(env, gamma)

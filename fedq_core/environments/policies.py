@@ -50,11 +50,6 @@ def specialists(mdp: MDP, agents: int, h: float) -> Floats:
     return blend(mdp, 1.0 * (own & mdp.available), h)
 
 
-def random_team(mdp: MDP, agents: int, h: float, seed: int) -> Floats:
-    return blend(mdp, np.stack([random_policy(mdp, (seed, k)) for k in range(agents)]), h)
-
-
-def expert_to_novice(mdp: MDP, agents: int, h: float) -> Floats:
-    """ε-greedy agents whose ε spreads from 1/2 for all to an even range from 0 to 1."""
-    spread = np.linspace(-0.5, 0.5, agents) if agents > 1 else np.zeros(1)
-    return epsilon_greedy(mdp, 0.5 + h * spread[:, None, None])
+def expert_to_novice(agents: int, h: float) -> Floats:
+    """Each agent's ε, which spreads from 1/2 for all to an even range from 0 to 1."""
+    return 0.5 + h * (np.linspace(-0.5, 0.5, agents) if agents > 1 else np.zeros(1))

@@ -7,22 +7,14 @@ is reported, so it applies again once it fits.
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from fedq_core.base.checks import Bools, Floats, InputError
 from fedq_core.base.progress import checkpoint
-from fedq_core.base.schema import (
-    FRACTIONS,
-    LARGEST_SEED,
-    Chance,
-    Description,
-    Label,
-    addition,
-    setting,
-)
+from fedq_core.base.schema import Chance, Description, Label, addition, dial, seeding, setting
 from fedq_core.base.words import counted, listed, readable, shown
 from fedq_core.environments import policies
 from fedq_core.environments.territories import keep_to
@@ -35,9 +27,8 @@ Agent = Annotated[int, Field(ge=0, le=10**6)]
 Start = Label | tuple[tuple[Label, Chance], ...] | None
 
 
-def _weight() -> Any:
-    text = "How often it follows its rule. Otherwise it acts uniformly."
-    return addition(1.0, "How often", text, FRACTIONS, ge=0, le=1)
+_HELP = "How often it follows its rule. Otherwise it acts uniformly."
+_WEIGHT = dial(1.0, "How often", _HELP, addition)
 
 
 def _how_often(weight: float) -> str:
@@ -79,7 +70,7 @@ class Uniform(BasePolicy):
 class OneAction(BasePolicy):
     kind: Literal["action"] = "action"
     action: Label
-    weight: float = _weight()
+    weight: float = _WEIGHT
 
     @property
     def words(self) -> str:
@@ -97,9 +88,7 @@ class OneAction(BasePolicy):
 
 class Greedy(BasePolicy):
     kind: Literal["greedy"] = "greedy"
-    epsilon: float = setting(
-        0.2, "Exploration ε", "How often it acts at random, not by Q*.", FRACTIONS, ge=0, le=1
-    )
+    epsilon: float = dial(0.2, "Exploration ε", "How often it acts at random, not by Q*.")
 
     @property
     def words(self) -> str:
@@ -130,9 +119,7 @@ class Softmax(BasePolicy):
 class Territory(BasePolicy):
     kind: Literal["territory"] = "territory"
     states: tuple[Label, ...]
-    pull: float = setting(
-        1.0, "Pull", "How often it heads back when it is outside.", FRACTIONS, ge=0, le=1
-    )
+    pull: float = dial(1.0, "Pull", "How often it heads back when it is outside.")
 
     @property
     def words(self) -> str:
@@ -156,9 +143,9 @@ class Territory(BasePolicy):
 
 class Random(BasePolicy):
     kind: Literal["random"] = "random"
-    seed: int = setting(0, "Seed", "Draws the policy.", ge=0, le=LARGEST_SEED)
+    seed: int = seeding("Seed", "Draws the policy.")
     draw: Agent | None = addition(None)  # which of the seed's policies; by default, its agent's
-    weight: float = _weight()
+    weight: float = _WEIGHT
 
     @property
     def words(self) -> str:
@@ -252,42 +239,6 @@ def laid_start(mdp: MDP, policy: BasePolicy | None, start: Start) -> tuple[Float
     return chances / divisors(chances.sum(keepdims=True)) if chances.any() else chances, misfits
 
 
-def _set_aside(who: str, misfits: list[str]) -> list[str]:
-    return [f"{who}: set aside for not fitting this MDP: {listed(misfits, 4)}."] if misfits else []
-
-
-class AgentEdit(Description):
-    """Gives the agents first … last a policy, a start, or both, over what they had."""
-
-    first: Agent
-    last: Agent
-    policy: Policy | None = None
-    start: Label | None = None
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.last < self.first:
-            raise InputError(f"last must be at least first, {self.first}, but is {self.last}.")
-        return self
-
-    def apply(self, mdp: MDP, tables: Floats, starts: Floats) -> list[str]:
-        """Change the (K, S, A) policies and (K, S) starts in place. Returns what did not fit."""
-        one = self.first == self.last
-        who = f"Agent {self.first}" if one else f"Agents {self.first} to {self.last}"
-        if self.first >= len(tables):
-            return [f"{who}: the change is set aside while K is {len(tables)}."]
-        chosen = range(self.first, min(self.last + 1, len(tables)))
-        checkpoint()
-        if policy := self.policy:
-            drawn = chosen if isinstance(policy, Random) else chosen[:1]
-            laid = np.stack([policy.laid_on(mdp, agent) for agent in drawn])
-            tables[chosen] = np.where(laid.any(axis=2, keepdims=True), laid, tables[chosen])
-        start, misfits = laid_start(mdp, policy, self.start)
-        if start.any():
-            starts[chosen] = start
-        return _set_aside(who, (policy.misfits(mdp) if policy else []) + misfits)
-
-
 def own_team(
     mdp: MDP, members: Sequence[Member], agents: int, h: float
 ) -> tuple[Floats, Floats, list[str]]:
@@ -327,5 +278,7 @@ def own_team(
             f"Your policies do not fit this MDP in {where}, so agents act uniformly there."
         )
     own = np.arange(agents) % count
-    notes += _set_aside("Your team", list(dict.fromkeys(misfits)))
+    if misfits:
+        which = listed(list(dict.fromkeys(misfits)), 4)
+        notes.append(f"Your team: set aside for not fitting this MDP: {which}.")
     return policies.blend(mdp, tables, h)[own], starts[own], notes

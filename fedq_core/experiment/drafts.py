@@ -40,7 +40,7 @@ def typed(value: float) -> str:
 
 
 class Draft(Description):
-    """With no start marked, agents start anywhere. A state with no rows is terminal."""
+    """An MDP as text. With no start marked, agents start anywhere. A state with no rows ends."""
 
     states: tuple[State, ...] = Field((), max_length=MOST_ROWS)
     actions: tuple[Text, ...] = ()  # gives their order
@@ -55,7 +55,7 @@ class Draft(Description):
 
     @classmethod
     def of(cls, world: BaseEnvironment, mdp: MDP) -> "Draft":
-        """A table keeps the order of its rows, and those of probability 0."""
+        """The draft of an MDP. A table keeps the order of its rows, and those of probability 0."""
         outcomes = world.models[0] if isinstance(world, Table) else Outcomes.of(mdp)
         rows = [
             (mdp.states[s], mdp.actions[a], mdp.states[after], typed(chance), typed(reward), ends)
@@ -104,7 +104,7 @@ class Draft(Description):
         return ""
 
     def normalised(self) -> Self:
-        """With each distribution divided by its sum, where that is possible."""
+        """The draft with each distribution divided by its sum, where that is possible."""
         rows = [
             (*row[:3], typed(number(row[3]) / total), *row[4:])
             if not fine and 0 < total < math.inf
@@ -114,7 +114,7 @@ class Draft(Description):
         return self.replace(rows=rows)
 
     def respelt(self) -> Self:
-        """A valid one, as it would come back from its table if that held all of it."""
+        """A valid draft, as it would come back from its table if that held all of it."""
         rows = [
             (*row[:3], typed(number(row[3])), typed(number(row[4] or "0")), row[5])
             for row in self.rows
@@ -123,7 +123,7 @@ class Draft(Description):
 
     @cached_property
     def table(self) -> Table:
-        """Of one whose rows have no fault."""
+        """The environment that a draft with no faulty row describes."""
         names = [name for name, *_ in self.states]
         used = dict.fromkeys(row[1] for row in self.rows)
         actions = [label for label in dict.fromkeys([*self.actions, *used]) if label in used]

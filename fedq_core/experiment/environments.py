@@ -5,32 +5,23 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from fedq_core.base.checks import Floats, InputError
 from fedq_core.base.schema import (
-    FRACTIONS,
-    LARGEST_SEED,
     Chance,
     Description,
     Label,
     Reward,
     addition,
+    dial,
+    seeding,
     setting,
 )
 from fedq_core.base.words import counted
-from fedq_core.environments import catalogue
+from fedq_core.environments import catalogue, grid
 from fedq_core.environments.classics import CLASSICS
-from fedq_core.environments.grid import (
-    GOAL,
-    MAPS,
-    PIT,
-    WALL,
-    Layout,
-    agent_wind,
-    grid_world,
-    parse_map,
-)
+from fedq_core.environments.grid import GOAL, MAPS, PIT, WALL, Layout
 from fedq_core.environments.tiling import Tiling, taxi_towns
 from fedq_core.experiment.outcomes import Index, Outcomes
 from fedq_core.markov.mdp import MDP
@@ -42,11 +33,6 @@ REWARDS = (-100, -10, -5, -2, -1, -0.5, -0.1, -0.04, -0.01, 0, 0.01, 0.1, 0.5, 1
 
 def _actions(default: int) -> Any:
     return setting(default, "Actions", "In each state.", (1, *SIZES[:11]), ge=1, le=10_000)
-
-
-def _mdp_seed() -> Any:
-    text = "Draws the MDP. It is separate from the seed of the runs."
-    return setting(0, "Seed of the MDP", text, ge=0, le=LARGEST_SEED)
 
 
 class BaseEnvironment(Description):
@@ -89,20 +75,13 @@ class BaseEnvironment(Description):
 
 class Grid(BaseEnvironment):
     kind: Literal["grid"] = "grid"
-    map: tuple[str, ...] = MAPS["field"]
-    slip: float = setting(
-        0.1, "Slip", "The chance that a move goes to one side instead.", FRACTIONS, ge=0, le=1
-    )
+    map: Annotated[tuple[str, ...], AfterValidator(grid.parse_map)] = MAPS["field"]
+    slip: float = dial(0.1, "Slip", "The chance that a move goes to one side instead.")
     step_reward: Reward = setting(0.0, "Step reward", "Paid by every move.", REWARDS)
     goal_reward: Reward = setting(1.0, "Goal reward", "Paid by a move onto a goal.", REWARDS)
     pit_reward: Reward = setting(-1.0, "Pit reward", "Paid by a move into a pit.", REWARDS)
     episodic: bool = False
     cell_rewards: tuple[tuple[Index, Index, Reward], ...] = ()  # row, column, reward
-
-    @field_validator("map")
-    @classmethod
-    def _canonical(cls, rows: tuple[str, ...]) -> tuple[str, ...]:
-        return parse_map(rows)
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
@@ -110,7 +89,7 @@ class Grid(BaseEnvironment):
             raise InputError("A map must have a cell in which to act, but this one has none.")
         for row, column, _ in self.cell_rewards:
             if row >= len(self.map) or column >= len(self.map[0]):
-                raise InputError(f"cell_rewards must lie on the map, but one is at {row, column}.")
+                raise InputError(f"Rewards must lie on the map, but one is at {row, column}.")
         return self
 
     @property
@@ -130,29 +109,21 @@ class Grid(BaseEnvironment):
         return self._with_wind(gamma, (0, 0, 0, 0)), Layout(self.map)
 
     def agent_world(self, mdp: MDP, agent: int, strength: float, seed: int) -> MDP:
-        return self._with_wind(mdp.gamma, agent_wind(agent, strength)) if strength else mdp
+        return self._with_wind(mdp.gamma, grid.agent_wind(agent, strength)) if strength else mdp
 
     def variants(self, agents: int, strength: float) -> int:
         return min(agents, 4) if strength else 1
 
     def _with_wind(self, gamma: float, wind: Sequence[float]) -> MDP:
-        return grid_world(
-            self.map,
-            gamma,
-            slip=self.slip,
-            step_reward=self.step_reward,
-            goal_reward=self.goal_reward,
-            pit_reward=self.pit_reward,
-            episodic=self.episodic,
-            cell_rewards={(row, column): reward for row, column, reward in self.cell_rewards},
-            wind=wind,
-        )
+        settings = {name: x for name, x in self.fields().items() if name not in ("kind", "map")}
+        settings["cell_rewards"] = {(row, column): x for row, column, x in self.cell_rewards}
+        return grid.grid_world(self.map, gamma, wind=wind, **settings)
 
 
 class TwoState(BaseEnvironment):
     kind: Literal["two-state"] = "two-state"
     actions: int = _actions(20)
-    mdp_seed: int = _mdp_seed()
+    mdp_seed: int = seeding("Seed of the MDP", "Draws the MDP, and not the runs.")
 
     @property
     def title(self) -> str:
@@ -189,7 +160,7 @@ class Garnet(BaseEnvironment):
     successors: int = setting(
         3, "Successors", "How many states each action can lead to.", range(1, 9), ge=1, le=1000
     )
-    mdp_seed: int = _mdp_seed()
+    mdp_seed: int = seeding("Seed of the MDP", "Draws the MDP, and not the runs.")
 
     @property
     def title(self) -> str:
@@ -278,13 +249,8 @@ class Table(BaseEnvironment):
         return agents if strength else min(agents, len(self.models))
 
     def _model(self, number: int, gamma: float) -> MDP:
-        return MDP.from_outcomes(
-            *self.models[number].columns,
-            states=self.states,
-            actions=self.actions,
-            gamma=gamma,
-            start=self.start,
-        )
+        shared: Any = {"states": self.states, "actions": self.actions, "start": self.start}
+        return MDP.from_outcomes(*self.models[number].columns, gamma=gamma, **shared)
 
 
 Environment = Annotated[

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Self
 from pydantic import Field, create_model, field_validator, model_validator
 
 from fedq_core.base.checks import InputError, one_of
-from fedq_core.base.schema import Description, Setting, setting
+from fedq_core.base.schema import Description, Setting, addition, setting
 from fedq_core.base.words import shown
+from fedq_core.experiment import stored
 from fedq_core.experiment.setups import RunSetup, as_mdps
-from fedq_core.formats.documents import loadable, parse_document, read_bytes, write_bytes
+from fedq_core.formats.documents import loadable, read_bytes, write_bytes
 from fedq_core.learning.methods import METHODS
 
-FORMAT, VERSION = "fedq-experiment", 1
 PADDING = b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"  # byte-order marks and space, in any encoding
 
 SYMBOLS = {"K": "agents", "T": "steps", "h": "heterogeneity"}
@@ -22,20 +22,19 @@ ETAS = (0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.
 
 Eta = Annotated[float, Field(gt=0, le=1)]
 
-
-_EachMethod: Any = create_model(
-    "_EachMethod",
-    __base__=Description,
-    **dict.fromkeys(METHODS, (Eta | None, None)),  # type: ignore[call-overload]
-)
-
-
-class Etas(_EachMethod):
-    """Learning rates of single methods. A method without one uses the shared η."""
+_RATES: Any = {
+    m.name: (Eta | None, addition(None, title=f"η of {m.label}")) for m in METHODS.values()
+}
+# The learning rates of single methods. A method without one uses the shared η.
+Etas: Any = create_model("Etas", __base__=Description, __module__=__name__, **_RATES)
 
 
 class Experiment(RunSetup):
-    """A run's setup, with the methods that race in it and the target that they are timed to."""
+    """The frozen description of a run: its MDP, team, schedule, methods and target.
+
+    Every setting is a keyword with a default; docs/library.md lists them. Use `replace` for a
+    changed copy, and `save` and `load` for the JSON file that the dashboard also reads.
+    """
 
     methods: tuple[str, ...] = ("eqavg", "imavg", "alone")
     eta: Eta = setting(
@@ -69,7 +68,7 @@ class Experiment(RunSetup):
         return tuple(name for name in METHODS if name in chosen)
 
     def replace(self, **changes: Any) -> Self:
-        """A validated copy. The environment's settings, such as `slip`, can be named directly."""
+        """Return a validated copy. An environment's setting, such as `slip`, can be named too."""
         changes = {SYMBOLS.get(name, name): value for name, value in changes.items()}
         own = {name: changes.pop(name) for name in type(self).model_fields if name in changes}
         changed = super().replace(**_implied(own) | own)
@@ -90,7 +89,7 @@ class Experiment(RunSetup):
         return self.etas.fields().get(method) or self.eta
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, **self.model_dump(mode="json")}
+        return stored.stamped(self.model_dump(mode="json"))
 
     def to_json(self) -> str:
         """One field to a line."""
@@ -106,7 +105,7 @@ class Experiment(RunSetup):
                 "An experiment is a JSON file, from Share in the dashboard or 'fedq example', but "
                 "this is not. Open an MDP file on the Environment page, and save it from there."
             )
-        return cls.from_dict(parse_document(text, FORMAT, VERSION))
+        return cls.from_dict(stored.parse(text))
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Experiment":
@@ -114,9 +113,7 @@ class Experiment(RunSetup):
             raise InputError(
                 f"An experiment must be a mapping of settings, but is {shown(fields)}."
             )
-        if fields.get("version", VERSION) != VERSION:
-            raise InputError(f"version must be {VERSION}, but is {shown(fields['version'])}.")
-        return cls(**{str(k): v for k, v in fields.items() if k not in ("format", "version")})
+        return stored.restored(cls, fields)
 
     @classmethod
     def load(cls, path: str | Path) -> "Experiment":

@@ -5,13 +5,15 @@ import json
 import pprint
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from fedq_core.base.checks import InputError
+from fedq_core.experiment import stored
 from fedq_core.experiment.drafts import Draft
-from fedq_core.experiment.experiment import FORMAT, VERSION, Experiment
+from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import Case
-from fedq_core.formats.documents import MB, parse_document
+from fedq_core.formats.documents import MB
 
 # Servers and proxies refuse longer addresses.
 LONGEST_TOKEN = 7_800
@@ -24,7 +26,7 @@ def to_token(experiment: Experiment) -> str | None:
 
 
 def from_token(token: str) -> Experiment:
-    return Experiment.from_json(_unpack(token))
+    return Experiment.from_dict(unpack(token))
 
 
 def pins_token(pins: Sequence[Case], beside: Experiment) -> str | None:
@@ -36,51 +38,34 @@ def pins_token(pins: Sequence[Case], beside: Experiment) -> str | None:
         written = pin.experiment.model_dump(mode="json")
         fields = pin.experiment.fields().items()
         changes = {name: written.get(name, x) for name, x in fields if x != base[name]}
-        document = {"format": FORMAT, "version": VERSION, "changes": changes, "tuned": pin.tuned}
-        if (token := _pack(document)) is None:
-            return None
-        tokens.append(token)
-    return ".".join(tokens)
-
-
-def pin_from_token(token: str, beside: Experiment) -> Case:
-    """A pin is either its differences or a whole experiment."""
-    document = parse_document(_unpack(token), FORMAT, VERSION)
-    if not isinstance(changes := document.get("changes"), dict):
-        return Case(Experiment.from_dict(document))
-    return Case(Experiment.from_dict(beside.fields() | changes), document.get("tuned") is True)
+        tokens.append(_pack({"changes": changes, "tuned": pin.tuned}) or "")
+    return ".".join(tokens) if all(tokens) else None
 
 
 def draft_token(draft: Draft) -> str | None:
-    if len(draft.rows) > MOST_UNPACKED // 400:
-        return None
-    return _pack({"format": FORMAT, "version": VERSION, "draft": draft.model_dump(mode="json")})
-
-
-def draft_from_token(token: str) -> Draft:
-    return Draft.read(parse_document(_unpack(token), FORMAT, VERSION).get("draft"))
+    is_huge = len(draft.rows) > MOST_UNPACKED // 400
+    return None if is_huge else _pack({"draft": draft.model_dump(mode="json")})
 
 
 def _is_huge(experiment: Experiment) -> bool:
-    """And so not worth compressing."""
+    """Whether an experiment is so far past a link's size that compressing it is wasted."""
     return sum(map(len, experiment.environment.fields().get("models", ()))) > MOST_UNPACKED // 40
 
 
 def _pack(document: dict[str, Any]) -> str | None:
-    text = json.dumps(document, separators=(",", ":")).encode()
+    text = json.dumps(stored.stamped(document), separators=(",", ":")).encode()
     token = base64.urlsafe_b64encode(zlib.compress(text)).decode().rstrip("=")
     return token if len(token) <= LONGEST_TOKEN and len(text) <= MOST_UNPACKED else None
 
 
-def _unpack(token: str) -> bytes:
-    try:
-        inflater = zlib.decompressobj()
+def unpack(token: str) -> dict[str, Any]:
+    """The document in a token, in the version in which it was stored."""
+    inflater = zlib.decompressobj()
+    with suppress(ValueError, zlib.error):
         text = inflater.decompress(base64.urlsafe_b64decode(token + "==="), MOST_UNPACKED + 1)
-        if inflater.eof:  # and so its checksum has been verified
-            return text
-    except (ValueError, zlib.error):
-        pass
-    raise InputError("This link is damaged, perhaps cut short when it was copied.")
+    if not inflater.eof:  # which is where its checksum is verified
+        raise InputError("This link is damaged, perhaps cut short when it was copied.")
+    return stored.parse(text)
 
 
 def to_python(experiment: Experiment, tuned: bool = False) -> str:

@@ -36,7 +36,7 @@ def setting_at(setting: Setting, value: float | None) -> str:
 
 
 def names(cases: Sequence[Case]) -> list[str]:
-    """Different for different cases."""
+    """A name for each case. Different cases get different names."""
     described = [_described(case) for case in cases]
     shared = [key for key in described[0] if all(key in each for each in described)]
     differing = [key for key in shared if len({each[key] for each in described}) > 1]
@@ -78,10 +78,7 @@ def _described(case: Case) -> dict[str, tuple[str, str]]:
         | {
             "eta": ("best η" if case.tuned else eta, ""),
             "off": (f"without agent {listed(off, 2)}" if off else "all agents", digest(off)),
-            "edits": (
-                "own policies" if e.edits or e.policies else "no edits",
-                digest(e.edits, e.policies, e.starts),
-            ),
+            "own": ("own policies" if e.policies else "no edits", digest(e.policies, e.starts)),
             "pace": ("own paces" if e.pace else "no own paces", digest(e.pace)),
             "q0": (f"Q₀ {q0}", ""),
             "methods": ("methods", digest(e.methods)),

@@ -9,19 +9,9 @@ from fedq_core.experiment.experiment import Experiment
 
 def renamed(experiment: Experiment, renamings: Iterable[Renaming]) -> Experiment:
     for change in renamings:
-        edits = [
-            edit.replace(
-                policy=edit.policy and _policy(edit.policy, change),
-                start=_start(edit.start, change),
-            )
-            for edit in experiment.edits
-        ]
-        team = {
-            "policies": [_policy(policy, change) for policy in experiment.policies],
-            "starts": [_start(start, change) for start in experiment.starts],
-            "edits": edits,
-        }
-        experiment = Experiment(**experiment.fields() | team)
+        policies = [_policy(policy, change) for policy in experiment.policies]
+        starts = [_start(start, change) for start in experiment.starts]
+        experiment = Experiment(**experiment.fields() | {"policies": policies, "starts": starts})
     return experiment
 
 

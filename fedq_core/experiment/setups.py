@@ -8,19 +8,19 @@ from itertools import dropwhile
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from fedq_core.base.checks import Floats, InputError, float_array, one_of
-from fedq_core.base.schema import FRACTIONS, LARGEST_SEED, Description, Reward, addition, setting
-from fedq_core.experiment.agents import (
-    Agent,
-    AgentEdit,
-    BasePolicy,
-    Member,
-    Policy,
-    PolicyTable,
-    Start,
-)
+from fedq_core.base.schema import Description, Reward, addition, dial, seeding, setting
+from fedq_core.experiment import agents as kinds
+from fedq_core.experiment.agents import Agent, Member, Policy, PolicyTable, Start
 from fedq_core.experiment.environments import Environment, Grid, Table
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.problem import INITIAL_TABLES
@@ -36,14 +36,33 @@ TEAMS = {
     "own": "Your team",
 }
 Pace = Annotated[float, Field(gt=0, le=1)]
+TeamName = Annotated[str, AfterValidator(lambda name: one_of("The team", name, TEAMS))]
+AgentSet = Annotated[tuple[Agent, ...], AfterValidator(lambda agents: tuple(sorted(set(agents))))]
+InitialTable = Annotated[
+    Reward | Literal["zeros", "uniform", "uniform-per-agent"],
+    BeforeValidator(lambda x: one_of("Q₀", x, INITIAL_TABLES) if isinstance(x, str) else x),
+]
 
 STEPS = (100, 300, 1000, 2000, 5000, 9000, 10**4, 20_000, 30_000, 50_000, 10**5, 300_000, 10**6)
+
+
+def as_mdps(value: Any) -> list[MDP]:
+    """The models in `value` if it is an MDP or a list of them, and otherwise none."""
+    models = list(value) if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(model, MDP) for model in models):
+        return []
+    check_alike(models)
+    return models
+
+
+def _as_table(value: Any) -> Any:
+    return Table.of(*models) if (models := as_mdps(value)) else value
 
 
 class EnvironmentSetup(Description):
     """All that the MDP depends on."""
 
-    environment: Environment = Grid()
+    environment: Annotated[Environment, BeforeValidator(_as_table)] = Grid()
     gamma: float = setting(
         0.9,
         "Discount γ",
@@ -53,26 +72,18 @@ class EnvironmentSetup(Description):
         lt=1,
     )
 
-    @field_validator("environment", mode="before")
-    @classmethod
-    def _accept_mdps(cls, value: Any) -> Any:
-        return Table.of(*models) if (models := as_mdps(value)) else value
-
 
 class TeamSetup(EnvironmentSetup):
     """All that the agents and their coverage depend on."""
 
-    world_heterogeneity: float = setting(
+    world_heterogeneity: float = dial(
         0.0,
         "Environment heterogeneity",
         "At 0 all agents share one world, as in the paper. Above it, each has a wind of its own "
         "on a grid, and transition probabilities of its own elsewhere.",
-        FRACTIONS,
-        ge=0,
-        le=1,
     )
-    team: str = "territories"
-    policies: tuple[Policy, ...] = Field((), max_length=2000)  # those of the team "own"
+    team: TeamName = "territories"
+    policies: tuple[Policy, ...] = ()  # those of the team "own"
     starts: tuple[Start, ...] = addition(())  # one for each of those policies, or none
     agents: int = setting(
         9,
@@ -82,28 +93,20 @@ class TeamSetup(EnvironmentSetup):
         ge=1,
         le=10**6,
     )
-    heterogeneity: float = setting(
+    heterogeneity: float = dial(
         1.0,
         "Heterogeneity",
         "How much the agents' behaviour policies differ: 0 is all alike, 1 is all different.",
-        FRACTIONS,
-        ge=0,
-        le=1,
     )
-    team_seed: int = setting(
-        0, "Seed of the team", "Draws random policies and agents' worlds.", ge=0, le=LARGEST_SEED
-    )
-    edits: tuple[AgentEdit, ...] = Field((), max_length=2000)
-    off: tuple[Agent, ...] = ()
-    pace_heterogeneity: float = addition(
+    team_seed: int = seeding("Seed of the team", "Draws random policies and agents' worlds.")
+    off: AgentSet = Field((), title="The agents that are off")
+    pace_heterogeneity: float = dial(
         0.0,
         "Unequal pace",
         "At $p$, every agent but the first acts at only $100^{-p}$ of the steps.",
-        FRACTIONS,
-        ge=0,
-        le=1,
+        addition,
     )
-    pace: tuple[Pace | None, ...] = addition(())  # by agent; where there is none, the dial's
+    pace: tuple[Pace | None, ...] = addition((), title="The pace of agent {}")  # None: the dial's
 
     @field_validator("pace", mode="before")
     @classmethod
@@ -114,7 +117,7 @@ class TeamSetup(EnvironmentSetup):
 
     @property
     def paces(self) -> Floats:
-        """(K,)."""
+        """(K,): the share of the steps at which each agent acts."""
         paces = np.r_[1, np.full(self.agents - 1, 100**-self.pace_heterogeneity)]
         for k, own in enumerate(self.pace[: self.agents]):
             paces[k] = own or paces[k]
@@ -124,7 +127,7 @@ class TeamSetup(EnvironmentSetup):
     @classmethod
     def _accept_arrays(cls, value: Any, info: ValidationInfo) -> Any:
         described = isinstance(value, list | tuple) and all(
-            isinstance(each, BasePolicy | Mapping) for each in value
+            isinstance(each, kinds.BasePolicy | Mapping) for each in value
         )
         if described:
             return [{"kind": "table", **x} if isinstance(x, Mapping) else x for x in value]
@@ -133,16 +136,6 @@ class TeamSetup(EnvironmentSetup):
         mdp, _ = info.data["environment"].build(0)
         tables = checked_policies(mdp, float_array("policies", value))
         return [PolicyTable.of(mdp, table) for table in tables]
-
-    @field_validator("team")
-    @classmethod
-    def _known_team(cls, team: str) -> str:
-        return one_of("team", team, TEAMS)
-
-    @field_validator("off")
-    @classmethod
-    def _sorted(cls, agents: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(sorted(set(agents)))
 
     @model_validator(mode="after")
     def _has_a_team(self) -> Self:
@@ -159,7 +152,7 @@ class TeamSetup(EnvironmentSetup):
 
     @property
     def members(self) -> list[Member]:
-        """Of the team "own"."""
+        """The agents of the team "own"."""
         return list(map(Member, self.policies, self.starts or [None] * len(self.policies)))
 
 
@@ -193,28 +186,15 @@ class RunSetup(Extensions, TeamSetup):
         ge=1,
         le=10**7,
     )
-    seed: int = setting(0, "Seed", "Fixes every draw of the runs.", ge=0, le=LARGEST_SEED)
-    q0: Reward | Literal["zeros", "uniform", "uniform-per-agent"] = "zeros"
-
-    @field_validator("q0", mode="before")
-    @classmethod
-    def _known_table(cls, q0: Any) -> Any:
-        return one_of("q0", q0, INITIAL_TABLES) if isinstance(q0, str) else q0
+    seed: int = seeding("Seed", "Fixes every draw of the runs.")
+    q0: InitialTable = Field("zeros", title="The initial table Q₀")
 
     @model_validator(mode="after")
     def _has_its_faulty_agents(self) -> Self:
         if self.faulty > self.agents:
-            raise InputError(f"faulty must be at most K, {self.agents:,}, but is {self.faulty:,}.")
+            raise InputError(f"Of {self.agents:,} agents, {self.faulty:,} cannot be faulty.")
         return self
 
     @property
     def schedule(self) -> Schedule:
         return Schedule(self.tau, self.steps, self.eta_halved_at, self.tau_growth)
-
-
-def as_mdps(value: Any) -> list[MDP]:
-    models = list(value) if isinstance(value, list | tuple) else [value]
-    if not all(isinstance(model, MDP) for model in models):
-        return []
-    check_alike(models)
-    return models

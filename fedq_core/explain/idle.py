@@ -43,7 +43,7 @@ def why_idle(experiment: Experiment, name: str) -> str:
 
 def _has_one_team(e: Experiment, federation: Federation) -> bool:
     """Policies and starts are linear in h, so one other value of it tells."""
-    if federation.coverage.c_het > 1 + 1e-9 and not e.edits:
+    if federation.coverage.c_het > 1 + 1e-9:
         return False
 
     def compare() -> bool:

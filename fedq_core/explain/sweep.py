@@ -132,11 +132,6 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
             f"Agent k follows your policy number k mod {len(experiment.policies):,}, so only the "
             "multiples of that keep your team's mix."
         )
-    if experiment.edits and {"agents", "heterogeneity"} & swept:
-        notes.append(
-            "Agents with a policy of their own keep it, and drop out when K is too small for them. "
-            "Only the others, and any that a larger K adds, follow the team and its heterogeneity."
-        )
     if uncovered := int((results["mu_avg"] == 0).sum()) // results["method"].nunique():
         notes.append(
             f"At {uncovered} of the points nobody visits some pairs, so the theorems do not apply."

@@ -20,7 +20,7 @@ OFFSETS = {"up": (0, -0.33), "right": (0.25, 0), "down": (0, 0.33), "left": (-0.
 
 @dataclass(frozen=True, eq=False)
 class Canvas:
-    """A raster of pairs, one unit wide."""
+    """A raster of pairs. A grid's unit of length is its cell, and a matrix is one unit wide."""
 
     pair_at: Ints  # (rows, columns), and −1 where there is none
     x_edges: Floats
@@ -28,11 +28,11 @@ class Canvas:
     centres: Floats  # (S·A, 2)
     rows: tuple[str, ...] = ()  # the labels of a matrix
     columns: tuple[str, ...] = ()
-    columns_are: str = ""
 
     @property
     def height(self) -> float:
-        return float(self.y_edges[-1])
+        """As a share of the width."""
+        return float(self.y_edges[-1] / self.x_edges[-1])
 
     @classmethod
     def of(cls, mdp: MDP, layout: Layout | None, gaps: bool = True) -> "Canvas":
@@ -40,42 +40,41 @@ class Canvas:
 
 
 def _grid(layout: Layout, gaps: bool) -> Canvas:
-    rows, columns = layout.letters.shape
     action = np.array([[layout.directions.index(name) for name in band] for band in BANDS])
     x_cuts, y_cuts = [0, 0.5], [0, 0.31, 0.69]
-    if gaps and rows * columns <= GAPS_UP_TO:
+    if gaps and layout.letters.size <= GAPS_UP_TO:
         action = np.pad(action, (0, 1), constant_values=-1)
         x_cuts, y_cuts = [0.025, 0.5, 0.975], [0.025, 0.32, 0.68, 0.975]
-    state = layout.state_at[:, None, :, None]
-    action = action[None, :, None, :]
+    # Of a run of rows or columns that are all wall, the first stands for the rest.
+    (rows, columns), (height, width) = layout.cells.T, layout.letters.shape
+    rows = np.unique(np.r_[0, rows, rows + 1].clip(max=height - 1))
+    columns = np.unique(np.r_[0, columns, columns + 1].clip(max=width - 1))
+    state, action = layout.state_at[np.ix_(rows, columns)][:, None, :, None], action[:, None]
     pair_at = np.where((state >= 0) & (action >= 0), 4 * state + action, -1)
     offsets = np.array([OFFSETS[name] for name in layout.directions])
     return Canvas(
-        pair_at.reshape(rows * len(y_cuts), -1),
-        np.r_[np.add.outer(np.arange(columns), x_cuts).ravel(), columns] / columns,
-        np.r_[np.add.outer(np.arange(rows), y_cuts).ravel(), rows] / columns,
-        (layout.cells[:, None, ::-1] + 0.5 + offsets).reshape(-1, 2) / columns,
+        pair_at.reshape(len(rows) * len(y_cuts), -1),
+        np.append(np.add.outer(columns, x_cuts), width),
+        np.append(np.add.outer(rows, y_cuts), height),
+        (layout.cells[:, None, ::-1] + 0.5 + offsets).reshape(-1, 2),
     )
 
 
 def _matrix(mdp: MDP) -> Canvas:
     S, A = mdp.shape
     pair_at = np.arange(S * A).reshape(S, A)
-    axes = [("state", mdp.states), ("action", mdp.actions)]
+    labels = [
+        tuple(f"{noun} {name}" if name.isdecimal() else name for name in names)
+        for noun, names in (("state", mdp.states), ("action", mdp.actions))
+    ]
     if max(A, GRAPH_STATES) < S:
-        pair_at, axes = pair_at.T, axes[::-1]
-    (rows_are, row_labels), (columns_are, column_labels) = axes
+        pair_at, labels = pair_at.T, labels[::-1]
     rows, columns = pair_at.shape
     height = float(np.clip(rows / columns, 0.4, 0.9))
     centres = np.empty((S * A, 2))
-    centres[pair_at] = (np.indices(pair_at.shape)[::-1].transpose(1, 2, 0) + 0.5) / (
-        columns,
-        rows / height,
-    )
+    centres[pair_at] = (np.indices((columns, rows)).T + 0.5) / (columns, rows / height)
     edges = np.linspace(0, 1, columns + 1), np.linspace(0, height, rows + 1)
-    if all(label.isdecimal() for label in row_labels):
-        row_labels = tuple(f"{rows_are} {label}" for label in row_labels)
-    return Canvas(pair_at, *edges, centres, row_labels, column_labels, columns_are)
+    return Canvas(pair_at, *edges, centres, *labels)
 
 
 def state_positions(built: BuiltEnvironment) -> Floats:
@@ -89,14 +88,9 @@ def state_positions(built: BuiltEnvironment) -> Floats:
     return np.c_[np.divmod(np.arange(S), int(np.ceil(np.sqrt(S))))[::-1]] + 0.5
 
 
-def wall_path(layout: Layout, origins: list[tuple[float, float, float]]) -> str:
-    """An SVG path of the walls, once for each (x, y, size of a cell)."""
-    return "".join(
-        f"M{x + c * size:.4f},{y + r * size:.4f}H{x + (c + length) * size:.4f}"
-        f"V{y + (r + 1) * size:.4f}H{x + c * size:.4f}Z"
-        for x, y, size in origins
-        for c, r, length in layout.walls.tolist()
-    )
+def wall_path(layout: Layout) -> str:
+    """An SVG path of the walls, in cells."""
+    return "".join(f"M{x},{y}H{x + n}V{y + 1}H{x}Z" for x, y, n in layout.walls.tolist())
 
 
 def landmarks(layout: Layout) -> tuple[Floats, list[str]]:

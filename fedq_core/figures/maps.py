@@ -1,23 +1,22 @@
-"""Maps of a quantity over the pairs. All maps in one figure share one colour scale."""
+"""Plotly heatmaps of a quantity over the pairs. All maps in a figure share one colour scale."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from fedq_core.base.checks import Bools, Floats
+from fedq_core.base.checks import Floats
 from fedq_core.base.words import readable
-from fedq_core.environments.grid import Layout
 from fedq_core.figures import style
 from fedq_core.figures.canvas import Canvas, landmarks, wall_path
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.markov.mdp import MDP
+from fedq_core.runs.federation import Federation
 
-ASPECT = 1.35  # of the room that a figure of many maps usually has
 MOST_DECADES = 4
-NAMED_CELLS = 12_000  # on a grid or beyond this, hovering over a small map shows the value alone
-NARROW, LETTER, LINE = 340, 6.2, 13  # pixels: of the maps on a small page, and of a label
+NAMED_CELLS = 30_000  # in a map beyond this, hovering shows the value without the pair's name
 SWATCH = 0.18  # the share of the colour bar that stands for zero
+LARGE = 0.42  # the share of the width that a large map takes beside small ones
+LABELS_ACROSS, LABELS_DOWN = 5, 20  # at most, on a matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,261 +26,136 @@ class Panel:
     marks: dict[str, int] = field(default_factory=dict)  # the pair that each named marker is on
 
 
-@dataclass(frozen=True)
-class Scale:
-    name: str
-    log: bool = False
-    zero: str | None = None  # what to call an exact zero, which then has a colour of its own
-    limits: tuple[float, float] | None = None
-    ramp: str = "share"
-
-
 def pair_maps(
-    mdp: MDP,
-    layout: Layout | None,
-    live: Bools,
-    scale: Scale,
+    federation: Federation,
+    quantity: str,
+    zero: str,
     large: Sequence[Panel],
     small: Sequence[Panel] = (),
     height: int = 380,
     width: int | None = None,
 ) -> Chart:
-    """Large maps side by side, or one among small ones. Pairs that are not live are blank.
+    """Large maps side by side, and small ones to their right. Pairs that are not live are blank.
 
-    A figure with a `width` stands alone, so it names its scale. One without must fit a phone.
+    The colours are logarithmic. An exact 0 has a colour of its own, which is labelled `zero`.
     """
-    canvas = Canvas.of(mdp, layout)
-    panels = [*large, *small]
-    values = np.where(live, [panel.values for panel in panels], np.nan).reshape(len(panels), -1)
-    colours, colour_axis = _colours(values, scale)
-    lattice = _Lattice.fitting(canvas.height, len(large), len(small))
-    places = lattice.places
-    names = np.array(
-        [*(style.escape_plotly(mdp.pair_name(p)) for p in range(values.shape[1])), ""], object
-    )
-
-    def heatmap(members: range, columns: int, rows: int, cells: Sequence[tuple[int, int]]) -> Trace:
-        """The members, at their (row, column) cells, as one trace, which is quicker to draw."""
-        is_large = members.start < len(large)
-        raster = Canvas.of(mdp, layout, gaps=is_large)
-        tile = np.pad(raster.pair_at, (0, 1), constant_values=-1)
-        pair, panel = np.full((2, rows, len(tile), columns, tile.shape[1]), -1)
-        for member, (row, column) in zip(members, cells, strict=True):
-            pair[row, :, column], panel[row, :, column] = tile, member
-        pair, panel = (each.reshape(rows * len(tile), -1)[:-1, :-1] for each in (pair, panel))
-        x, y, size = places[members[0]]
-        x, y = x - cells[0][1] * lattice.step[0], y - cells[0][0] * lattice.step[1]
-        named = is_large or (layout is None and pair.size <= NAMED_CELLS)
-        return {
-            "type": "heatmap",
-            "x": x
-            + np.add.outer(np.arange(columns) * lattice.step[0], size * raster.x_edges).ravel(),
-            "y": y + np.add.outer(np.arange(rows) * lattice.step[1], size * raster.y_edges).ravel(),
-            "z": np.where(pair >= 0, colours[panel, pair], np.nan).astype(np.float32),
-            "customdata": np.where(pair >= 0, values[panel, pair], np.nan),
-            "text": names[pair].tolist() if named else None,
-            "hovertemplate": "%{text}<br>" * named
-            + scale.name
-            + " %{customdata:.6~g}<extra></extra>",
-            "hoverongaps": False,
-            "coloraxis": "coloraxis",
-        }
-
-    traces = [heatmap(range(i, i + 1), 1, 1, [(0, 0)]) for i in range(len(large))]
-    if small:
-        traces.append(heatmap(range(len(large), len(panels)), *lattice.shape, lattice.small_cells))
-    above_labels = "" if layout else "<br> "
-    titles = [f"<b>{p.title}</b>{above_labels}" for p in large] + [p.title for p in small]
-    traces.append(style.labels(places[:, :2] + places[:, 2:] * (0.5, 0), titles, "top center"))
-    traces += _markers(panels, places, canvas)
-    right, bottom = (places[:, :2] + places[:, 2:] * (1, canvas.height)).max(axis=0)
-    shapes, margin = [], {"l": 4, "r": 4, "t": 22, "b": 74 if any(p.marks for p in panels) else 52}
-    if width:
-        colour_axis["colorbar"]["title"] = {
-            "text": scale.name,
-            "side": "top",
-            "font": {"size": 13},
-        }
-        margin["b"] += 30
-    if layout is None:
-        rows = [style.short(label, 24 if width else 11) for label in canvas.rows]
-        margin |= {"l": int(LETTER * max(6, *map(len, rows))) + 8, "t": 38}
-        room = width - margin["l"] if width else NARROW
-        unit = min(room / right, (height - margin["b"] - margin["t"]) / bottom)
-        traces += _matrix_labels(canvas, rows, places[: len(large)], unit)
-    else:
-        cell_places = places / (1, 1, layout.letters.shape[1])
-        centres, letters = landmarks(layout)
-        at = np.concatenate([(x, y) + size * centres for x, y, size in cell_places[: len(large)]])
-        traces.append(style.labels(at, letters * len(large), shadow="auto", weight="bold"))
-        shapes = wall_shapes(layout, cell_places.tolist())
+    team, grid, panels = federation.team, federation.layout, [*large, *small]
+    values = np.where(team.live, [panel.values for panel in panels], np.nan)
+    colours, colour_axis = _colours(values, quantity, zero)
+    canvases = [Canvas.of(team.mdp, grid, gaps) for gaps in (False, True)]
+    names = [style.escape_plotly(team.mdp.pair_name(pair)) for pair in range(team.live.size)]
+    traces, titles, shapes, axes = [], [], [], {}
+    symbols, walls = iter(("circle", "diamond")), wall_path(grid) if grid else ""
+    for i, (across, down) in enumerate(_domains(len(large), len(small), canvases[0].height)):
+        is_large, panel, n = i < len(large), panels[i], i + 1 if i else ""
+        canvas, x, y = canvases[is_large], f"x{n}", f"y{n}"
+        at = canvas.pair_at  # whose −1 picks the blank that is appended
+        is_named = at.size <= NAMED_CELLS / (1 if is_large else len(small))
+        drawn: list[Trace] = [
+            {
+                "type": "heatmap",
+                "x": canvas.x_edges,
+                "y": canvas.y_edges,
+                "z": np.append(colours[i], np.nan).astype(np.float32)[at],
+                "customdata": np.append(values[i], np.nan)[at],
+                "text": np.array([*names, ""], object)[at].tolist() if is_named else None,
+                "hovertemplate": "%{text}<br>" * is_named
+                + f"{quantity} %{{customdata:.6~g}}<extra></extra>",
+                "hoverongaps": False,
+                "coloraxis": "coloraxis",
+            }
+        ]
+        if grid and is_large:
+            centres, letters = landmarks(grid)
+            drawn.append(style.labels(centres, letters, shadow="auto", weight="bold"))
+        drawn += [_marker(k, canvas.centres[at], next(symbols)) for k, at in panel.marks.items()]
+        traces += [trace | {"xaxis": x, "yaxis": y} for trace in drawn]
+        right, bottom = canvas.x_edges[-1], canvas.y_edges[-1]
+        axes[f"xaxis{n}"] = _axis(canvas.columns * is_large, right, LABELS_ACROSS, across, y)
+        axes[f"yaxis{n}"] = _axis(canvas.rows * (i == 0), bottom, LABELS_DOWN, down, x)
+        axes[f"yaxis{n}"] |= {"range": (bottom, 0), "scaleanchor": x}
+        title = {"text": f"<b>{panel.title}</b>" if is_large else panel.title, "font": {"size": 12}}
+        on_axes = {"xref": x, "yref": y}
+        place = {"x": right / 2, "y": 0, "yanchor": "bottom", "showarrow": False}
+        titles.append(title | on_axes | place)
+        if walls:
+            look = {"fillcolor": "#686E79", "line": {"width": 0}}
+            shapes.append({"type": "path", "path": walls} | look | on_axes)
+    legend = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yref": "container"}
     return style.framed(
         traces,
         height,
-        **style.picture_axes((0, right), (0, bottom)),
-        coloraxis=colour_axis,
-        shapes=shapes,
+        **axes,
         width=width,
-        margin=margin | {"autoexpand": False},
-        legend={
-            "orientation": "h",
-            "x": 0.5,
-            "xanchor": "center",
-            "y": 0,
-            "yref": "container",
-            "yanchor": "bottom",
-            "font": {"size": 12},
-        },
-        showlegend=any(p.marks for p in panels),
+        coloraxis=colour_axis,
+        annotations=titles,
+        shapes=shapes,
+        plot_bgcolor="rgba(0,0,0,0)",
+        margin={"l": 4, "r": 4, "t": 22, "b": 128},
+        legend=legend | {"yanchor": "bottom", "font": {"size": 12}},
+        showlegend=any(panel.marks for panel in panels),
     )
 
 
-def _matrix_labels(canvas: Canvas, rows: list[str], places: Floats, unit: float) -> list[Trace]:
-    """As many as fit at `unit` pixels to the unit."""
-    size = places[0, 2]
-
-    def fitting(labels: Sequence[str], length: float, room: float) -> tuple[Floats, list[str]]:
-        least = room * len(labels) / (length * unit)
-        stride = next(n * 10**p for p in range(9) for n in (1, 2, 5) if n * 10**p >= least)
-        at = (np.arange(len(labels)) + 0.5) * length / len(labels)
-        return at[::stride], [style.escape_plotly(label) for label in labels[::stride]]
-
-    numbered = all(label.isdecimal() for label in canvas.columns)
-    letters = max(4, int(size * unit / len(canvas.columns) / LETTER))
-    columns = [style.short(label, 9 if numbered else letters) for label in canvas.columns]
-    across, above = fitting(columns, size, LETTER * (max(map(len, columns)) + numbered))
-    down, beside = fitting(rows, size * canvas.height, LINE)
-    tops = np.add.outer(places[:, 0], across).ravel()
-    return [
-        style.labels(np.c_[tops, 0 * tops], above * len(places), "top center", size=11),
-        style.labels(np.c_[0 * down, down], [f"{row} " for row in beside], "middle left", size=11),
-        style.labels(
-            np.zeros((1, 2)), [f"{canvas.columns_are}   " * numbered], "top left", size=11
-        ),
-    ]
+def _domains(large: int, small: int, map_height: float) -> list[tuple[list[float], list[float]]]:
+    """The part of the figure's width and of its height that each map takes."""
+    edges = np.linspace(0, LARGE if small else 1, large + 1)
+    found = [([edges[i], edges[i + 1] - 0.02], [0.0, 1.0]) for i in range(large)]
+    columns = int(np.clip(round(np.sqrt(small * map_height)), 1, max(small, 1)))
+    rows, across = -(-small // columns), (1 - LARGE) / columns
+    for row, column in (divmod(i, columns) for i in range(small)):
+        left, top = LARGE + column * across, 1 - row / rows
+        found.append(([left + 0.01, min(1, left + across)], [top - 1 / rows + 0.045, top]))
+    return found
 
 
-def wall_shapes(layout: Layout, origins: list[tuple[float, float, float]]) -> list[Trace]:
-    path = wall_path(layout, origins)
-    return [{"type": "path", "path": path, "fillcolor": "#686E79", "line": {"width": 0}}] * bool(
-        path
-    )
-
-
-def colour_bar(**more: object) -> Trace:
+def _axis(labels: Sequence[str], length: float, most: int, domain: list[float], on: str) -> Trace:
+    """The axis of one map, with at most `most` of a matrix's labels at a round stride."""
+    stride = next(n * 10**p for p in range(9) for n in (1, 2, 5) if n * 10**p * most >= len(labels))
+    ticks = (np.arange(len(labels)) + 0.5) * length / max(len(labels), 1)
     return {
-        "orientation": "h",
-        "y": 0,
-        "yanchor": "top",
-        "ypad": 8,
-        "thickness": 10,
-        "len": 0.9,
-        "outlinewidth": 0,
-        "tickfont": {"size": 12},
-        "tickangle": 0,
-        **more,
+        "range": (0, length),
+        "domain": domain,
+        "anchor": on,
+        "constrain": "domain",
+        "visible": bool(labels),
+        "tickvals": ticks[::stride].tolist(),
+        "ticktext": [style.escape_plotly(style.short(label, 16)) for label in labels[::stride]],
+        "tickfont": {"size": 11},
+        **dict.fromkeys(("fixedrange", "automargin"), True),
+        **dict.fromkeys(("showgrid", "zeroline"), False),
     }
 
 
-@dataclass(frozen=True)
-class _Lattice:
-    """Unit tiles. Each large map takes span × span of them, and the small ones fill the rest."""
-
-    large: int
-    small: int
-    columns: int
-    span: int
-    map_height: float
-
-    @classmethod
-    def fitting(cls, map_height: float, large: int, small: int) -> "_Lattice":
-        span = 1 if not small else 2 if small <= 12 else 3
-        choices = (cls(large, small, large * span + n, span, map_height) for n in range(small + 1))
-        return min(choices, key=lambda each: each.extent)
-
-    @property
-    def step(self) -> tuple[float, float]:
-        return 1.08, self.map_height + 0.055 * max(self.columns, 4)
-
-    @property
-    def small_cells(self) -> list[tuple[int, int]]:
-        cells = (divmod(i, self.columns) for i in range(self.small + self.large * self.span**2))
-        free = [(r, c) for r, c in cells if r >= self.span or c >= self.large * self.span]
-        return free[: self.small]
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.columns, max([self.span, *(row + 1 for row, _ in self.small_cells)])
-
-    @property
-    def extent(self) -> float:
-        columns, rows = self.shape
-        return max(columns * self.step[0] / ASPECT, rows * self.step[1])
-
-    @property
-    def places(self) -> Floats:
-        """(x, y, width) of each map."""
-        across, down = self.step
-        size = 1 + (self.span - 1) * min(across, down / self.map_height)
-        return np.array(
-            [(i * self.span * across, 0, size) for i in range(self.large)]
-            + [(column * across, row * down, 1) for row, column in self.small_cells]
-        )
-
-
-def _colours(values: Floats, scale: Scale) -> tuple[Floats, Trace]:
+def _colours(values: Floats, quantity: str, zero: str) -> tuple[Floats, Trace]:
     """Each value's position on the colour bar, and the bar."""
-    is_zero = (values == 0) & (scale.zero is not None)
-    ordinary = values[np.isfinite(values) & ~is_zero]
-    low, high = scale.limits or ((ordinary.min(), ordinary.max()) if len(ordinary) else (0.1, 1))
-    if scale.log:
-        high = np.log10(high)
-        clipped = np.log10(low) < high - MOST_DECADES
-        low = max(np.log10(low), high - MOST_DECADES)
-        spare = max(0, 2 - (high - low)) / 2  # a narrow range still holds two round ticks
-        low, high = low - spare, high + spare
-        ticks = np.arange(np.ceil(low), high + 1e-9)
-        texts = [f"10<sup>−{-t:.0f}</sup>" if t < -3 else readable(10**t) for t in ticks]
-        texts[0] = "≤" * bool(clipped) + texts[0]
-        values = np.log10(np.where(values > 0, values, np.nan))
-    else:
-        high = high if high > low else low + max(1, abs(low))
-        ticks = np.linspace(low, high, 5)[bool(scale.zero) :]
-        texts = [readable(tick) for tick in ticks]
+    logs = np.log10(np.where(values > 0, values, np.nan))
+    least, high = (np.nanmin(logs), np.nanmax(logs)) if (values > 0).any() else (-1, 0)
+    low = max(least, high - MOST_DECADES)
+    spare = max(0, 2 - (high - low)) / 2  # a narrow range still holds two round ticks
+    low, high = low - spare, high + spare
+    ticks = np.arange(np.ceil(low), high + 1e-9)
+    texts = [f"10<sup>−{-t:.0f}</sup>" if t < -3 else readable(10**t) for t in ticks]
+    texts[0] = "≤" * bool(least < low) + texts[0]
 
-    begin = SWATCH if scale.zero else 0.0
+    def position(log: Floats) -> Floats:
+        return SWATCH + (1 - SWATCH) * np.clip((log - low) / (high - low), 1e-4, 1)
 
-    def position(value: Floats) -> Floats:
-        return begin + (1 - begin) * np.clip((value - low) / (high - low), 1e-4, 1)
-
-    stops = style.colour_scale(begin, scale.ramp)
-    places = position(ticks).tolist()
-    if scale.zero:
-        clear, swatch = "rgba(0,0,0,0)", 0.45 * SWATCH
-        stops = [(0, style.FAINT), (swatch, style.FAINT), (swatch, clear), (begin, clear), *stops]
-        places, texts = [swatch / 2, *places], [scale.zero, *texts]
-    bar = colour_bar(tickvals=places, ticktext=texts)
-    axis = {"colorscale": stops, "cmin": 0, "cmax": 1, "colorbar": bar}
-    return np.where(is_zero, 0, position(values)), axis
+    clear, edge = "rgba(0,0,0,0)", 0.45 * SWATCH
+    swatch = [(0, style.FAINT), (edge, style.FAINT), (edge, clear), (SWATCH, clear)]
+    bar = {
+        "title": {"text": quantity, "side": "top", "font": {"size": 13}},
+        "tickvals": [edge / 2, *position(ticks).tolist()],
+        "ticktext": [zero, *texts],
+        "tickfont": {"size": 12},
+    }
+    bar |= {"orientation": "h", "y": 0, "yanchor": "top", "ypad": 24, "thickness": 10, "len": 0.9}
+    scale = {"colorscale": swatch + style.colour_scale(SWATCH), "cmin": 0, "cmax": 1}
+    return np.where(values == 0, 0, position(logs)), scale | {"colorbar": bar | {"outlinewidth": 0}}
 
 
-def _markers(panels: Sequence[Panel], places: Floats, canvas: Canvas) -> list[Trace]:
-    marks = [
-        (name, (x, y) + size * canvas.centres[pair])
-        for panel, (x, y, size) in zip(panels, places, strict=True)
-        for name, pair in panel.marks.items()
-    ]
+def _marker(name: str, at: Floats, symbol: str) -> Trace:
     outline = {"color": "white", "width": 1.25}
-    return [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": [float(x)],
-            "y": [float(y)],
-            "marker": {"symbol": symbol, "size": 9, "color": style.MARK, "line": outline},
-            "cliponaxis": False,
-            "hoverinfo": "skip",
-        }
-        for (name, (x, y)), symbol in zip(marks, ("circle", "diamond"), strict=False)
-    ]
+    marker = {"symbol": symbol, "size": 9, "color": style.MARK, "line": outline}
+    place = {"x": [float(at[0])], "y": [float(at[1])], "cliponaxis": False, "hoverinfo": "skip"}
+    return {"type": "scatter", "mode": "markers", "name": name, "marker": marker} | place

@@ -153,17 +153,6 @@ def as_figure(chart: Chart) -> go.Figure:
     return go.Figure(chart["data"], chart["layout"] | {"template": "plotly_white"})
 
 
-def picture_axes(x_range: tuple[float, float], y_range: tuple[float, float]) -> dict[str, Any]:
-    """Bare axes of equal scale, with y pointing down."""
-    bare = {"visible": False, "constrain": "domain", "fixedrange": True}
-    return {
-        "xaxis": bare | {"range": x_range},
-        "yaxis": bare | {"range": y_range[::-1], "scaleanchor": "x"},
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "hovermode": "closest",
-    }
-
-
 def labels(at: np.ndarray, text: list[str], position: str = "middle center", **font: Any) -> Trace:
     return {
         "type": "scatter",

@@ -140,12 +140,11 @@ def federation_cost(e: Experiment) -> Cost:
     """The cost of the team, its coverage, and its pictures, which are never cached."""
     check_size(e)
     (S, A, _), key = e.environment.size, federation_key(e)
-    edited = sum(max(0, min(x.last + 1, e.agents) - x.first) for x in e.edits)
-    seconds = ((e.agents + edited) * (S * A / 5 + 30) + e.environment.area) * ITEM
+    seconds = (e.agents * (S * A / 5 + 30) + e.environment.area) * ITEM
     if not cache.shared().get(key):
         worlds = e.environment.variants(e.agents, e.world_heterogeneity)
         kinds = {"specialists": A, "territories": S, "own": len(e.policies)}.get(e.team, e.agents)
-        chains = min(e.agents, max(kinds, worlds) + edited) + len(e.edits) / 2
+        chains = min(e.agents, max(kinds, worlds))
         seconds += (worlds + 2 * (worlds > 1)) * _world_seconds(e) + 3 * chains * _solve_seconds(e)
     return Cost(seconds, _team_megabytes(e) / 2, {key: _team_megabytes(e) / 2})
 

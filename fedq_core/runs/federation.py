@@ -9,10 +9,8 @@ import numpy as np
 
 from fedq_core.base.checks import Floats, read_only
 from fedq_core.base.progress import Progress, checkpoint
-from fedq_core.environments import policies
 from fedq_core.environments.grid import Layout
-from fedq_core.environments.territories import territories
-from fedq_core.experiment.agents import own_team
+from fedq_core.experiment import teams
 from fedq_core.experiment.setups import EnvironmentSetup, TeamSetup
 from fedq_core.markov.coverage import Coverage, team_coverage
 from fedq_core.markov.mdp import MDP
@@ -23,7 +21,7 @@ from fedq_core.runs import cache
 
 @dataclass(frozen=True, eq=False)
 class BuiltEnvironment:
-    """The environment by itself."""
+    """An MDP, with what is needed to draw it."""
 
     mdp: MDP
     layout: Layout | None
@@ -133,22 +131,4 @@ def _world_gaps(team: Team, coverage: Coverage) -> WorldGaps:
 def team_arrays(setup: TeamSetup) -> tuple[Floats, Floats, list[str]]:
     """Every agent's policy and start, and where they depart from what the user gave."""
     built = build_environment(setup)
-    tables, starts, notes = _unedited(setup, built)
-    for edit in setup.edits:
-        notes += edit.apply(built.mdp, tables, starts)
-    return tables, starts, notes
-
-
-def _unedited(setup: TeamSetup, built: BuiltEnvironment) -> tuple[Floats, Floats, list[str]]:
-    mdp, K, h = built.mdp, setup.agents, setup.heterogeneity
-    if setup.team == "territories":
-        return *territories(mdp, K, h, built.layout), []
-    if setup.team == "own":
-        return own_team(mdp, setup.members, K, h)
-    if setup.team == "specialists":
-        tables = policies.specialists(mdp, K, h)
-    elif setup.team == "random":
-        tables = policies.random_team(mdp, K, h, setup.team_seed)
-    else:
-        tables = policies.expert_to_novice(mdp, K, h)
-    return tables, np.repeat(mdp.start[None], K, axis=0), []
+    return teams.arrays(setup, built.mdp, built.layout)

@@ -8,6 +8,7 @@ import numpy as np
 
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import counted, listed
+from fedq_core.experiment import teams
 from fedq_core.experiment.agents import Member, PolicyTable, start_of
 from fedq_core.experiment.environments import Environment, Grid, Table
 from fedq_core.experiment.experiment import Experiment
@@ -21,7 +22,7 @@ from fedq_core.runs.federation import build_environment, team_arrays
 
 
 def mdp_file(experiment: Experiment, ending: str) -> bytes:
-    """Every model, and how it is drawn."""
+    """The file that holds every model of the environment, and how it is drawn."""
     world, mdp = experiment.environment, build_environment(experiment).mdp
     if isinstance(world, Table):
         models = [world.agent_world(mdp, k, 0, 0) for k in range(len(world.models))]
@@ -30,7 +31,7 @@ def mdp_file(experiment: Experiment, ending: str) -> bytes:
 
 
 def environment_in(found: FileContents) -> Environment:
-    """As it was drawn, unless the file's rows have been edited away from that."""
+    """A file's environment as it was drawn, unless its rows have been edited away from that."""
     table = Table.of(*found.models.values())
     try:
         if "map" not in found.drawing:
@@ -76,9 +77,8 @@ def with_team_file(
             return replace(receivers[k], start=receivers[k].start or member.start)
 
         who = f"{'agent' if len(receivers) == 1 else 'agents'} {listed(list(map(str, receivers)))}"
-        return team_edits.changed(
-            experiment, receivers, give
-        ), f"Imported for {who}. {file.note}".strip()
+        note = f"Imported for {who}. {file.note}".strip()
+        return team_edits.changed(experiment, receivers, give), note
     team = experiment.replace(**_team_settings(given, file))
     return team, f"Imported {_whole_team(file)}"
 
@@ -102,13 +102,7 @@ def _members(mdp: MDP, file: TeamFile) -> list[Member]:
 
 
 def _team_settings(members: list[Member], file: TeamFile) -> dict[str, Any]:
-    starts = [member.start for member in members]
-    return {
-        "policies": [member.policy for member in members],
-        "starts": starts if any(starts) else (),
-        "edits": (),
-        "off": file.off or (),
-    }
+    return teams.as_settings(members) | {"off": file.off or ()}
 
 
 def _whole_team(file: TeamFile) -> str:

@@ -70,7 +70,7 @@ class Arrival:
 
 
 def paired_difference(values: Floats, reference: Floats) -> Floats:
-    """Of the final values, run by run. Where two methods differ only by rounding, it is 0."""
+    """The difference of the final values, run by run. It is 0 where only rounding differs."""
     difference = values[:, -1] - reference[:, -1]
     return difference * (np.abs(difference).max() > ROUNDING * reference.max())
 

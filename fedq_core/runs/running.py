@@ -133,10 +133,23 @@ def run(
     tuned: Tuned = False,
     progress: Progress | None = None,
 ) -> Run:
-    """Run every method of the experiment, and any named `rules`, on the same trajectories.
+    """Run every method of an experiment on the same trajectories.
 
-    With `tuned`, each uses the η that `tune` finds for it: for the least final error, or
-    with "steps" for the soonest arrival at the target.
+    Parameters
+    ----------
+    experiment : Experiment
+    rules : dict, optional
+        Your own averaging rules or schemes, by name, to run beside the experiment's methods.
+    tuned : bool or "steps"
+        Give each method the η that `tune` finds for it: with True for the least final error, and
+        with "steps" for the soonest arrival at the target.
+    progress : callable, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    Run
+        `results[method]` holds the arrays, and `summary()` and `curves()` give tables.
     """
     methods = methods_of(experiment, rules)
     if tuned := checked_aim(tuned):

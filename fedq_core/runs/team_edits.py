@@ -6,19 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from fedq_core.base.checks import Floats, InputError, one_of
-from fedq_core.environments.territories import partition
 from fedq_core.experiment import agents as kinds
-from fedq_core.experiment.agents import (
-    AnyPolicy,
-    Member,
-    PolicyTable,
-    Territory,
-    own_team,
-    start_of,
-)
+from fedq_core.experiment import teams
+from fedq_core.experiment.agents import Member, PolicyTable, Territory, own_team, start_of
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.markov.mdp import MDP
-from fedq_core.runs.federation import build_environment, team_arrays
+from fedq_core.runs.federation import build_environment
 
 KINDS = {
     "uniform": "Uniform",
@@ -33,73 +26,19 @@ Agents = Collection[int]
 
 
 def is_by_hand(experiment: Experiment) -> bool:
-    return experiment.team == "own" and not experiment.edits
+    return experiment.team == "own"
 
 
 def members(experiment: Experiment) -> list[Member]:
-    """The K agents. Those of a team that is not made by hand have its heterogeneity in them."""
-    e, mdp = experiment, build_environment(experiment).mdp
-    found = _proposed(e)
-    if is_by_hand(e) or (e.team != "specialists" and not e.edits):
-        return found
-    # A specialist may lack its action in some state, and an edit may lie over others.
-    tables, starts, _ = team_arrays(e)
-    expected, begins, _ = own_team(mdp, found, e.agents, 1)
-    for k in np.flatnonzero(~np.isclose(tables, expected, 0, 1e-12).all(axis=(1, 2))):
-        found[k], begins[k] = Member(PolicyTable.of(mdp, tables[k])), mdp.start
-    for k in np.flatnonzero(~np.isclose(starts, begins, 0, 1e-12).all(axis=1)):
-        found[k] = replace(found[k], start=start_of(mdp, starts[k]))
-    return found
-
-
-def _proposed(e: Experiment) -> list[Member]:
-    mdp, K, h = build_environment(e).mdp, e.agents, e.heterogeneity
-    cycle: list[AnyPolicy]
-    if e.team == "territories":
-        cycle = [Territory(states=block, pull=h) for block in _blocks(e)]
-    elif e.team == "specialists":
-        cycle = [kinds.OneAction(action=action, weight=h) for action in mdp.actions[:K]]
-    elif e.team == "random":
-        cycle = [kinds.Random(seed=e.team_seed, draw=k, weight=h) for k in range(K)]
-    else:
-        spread = np.linspace(-0.5, 0.5, K) if K > 1 else np.zeros(1)
-        cycle = [kinds.Greedy(epsilon=0.5 + h * offset) for offset in spread.tolist()]
-    team = list(map(_drawn, e.members, range(K))) if e.team == "own" else list(map(Member, cycle))
-    found = [team[k % len(team)] for k in range(K)]
-    for edit in e.edits:
-        for k in range(edit.first, min(edit.last + 1, K)):
-            found[k] = _drawn(Member(edit.policy or found[k].policy, edit.start), k)
-    return found
-
-
-def _drawn(member: Member, agent: int) -> Member:
-    """A random policy keeps its habits when its agent is given another number."""
-    if isinstance(member.policy, kinds.Random) and member.policy.draw is None:
-        return replace(member, policy=member.policy.replace(draw=agent))
-    return member
-
-
-def _blocks(experiment: Experiment) -> list[list[str]]:
     built = build_environment(experiment)
-    block = partition(built.mdp, experiment.agents, built.layout)
-    return [
-        [built.mdp.states[s] for s in np.flatnonzero(block == b)] for b in range(block.max() + 1)
-    ]
+    return teams.members(experiment, built.mdp, built.layout)
 
 
-def _with_members(experiment: Experiment, team: list[Member], off: Agents) -> Experiment:
-    """Members beyond K stay in reserve."""
-    e = experiment
-    everyone = team + (e.members[e.agents :] if is_by_hand(e) else [])
-    starts = [member.start for member in everyone]
-    return e.replace(
-        policies=[member.policy for member in everyone],
-        starts=starts if any(starts) else (),
-        agents=len(team),
-        heterogeneity=e.heterogeneity if is_by_hand(e) else 1,
-        edits=(),
-        off=tuple(off),
-    )
+def _with_members(e: Experiment, team: list[Member], off: Agents) -> Experiment:
+    """The experiment with this team as the user's own. Members beyond K stay in reserve."""
+    reserve, h = (e.members[e.agents :], e.heterogeneity) if is_by_hand(e) else ([], 1)
+    settings = teams.as_settings(team + reserve)
+    return e.replace(**settings, agents=len(team), heterogeneity=h, off=tuple(off))
 
 
 def changed(
@@ -116,11 +55,12 @@ def policy_of(member: Member, mdp: MDP) -> Floats:
 
 def with_kind(experiment: Experiment, agents: Agents, kind: str) -> Experiment:
     """Agents that are given one kind together differ where the kind lets them."""
-    mdp, kind = build_environment(experiment).mdp, one_of("A policy", kind, KINDS)
-    blocks = _blocks(experiment) if kind == "territory" else []
+    built, kind = build_environment(experiment), one_of("A policy", kind, KINDS)
+    mdp = built.mdp
+    blocks = teams.blocks(mdp, experiment.agents, built.layout) if kind == "territory" else []
 
     def give(member: Member, k: int) -> Member:
-        new: dict[str, Callable[[], AnyPolicy]] = {
+        new: dict[str, Callable[[], kinds.AnyPolicy]] = {
             "uniform": kinds.Uniform,
             "action": lambda: kinds.OneAction(action=mdp.actions[k % len(mdp.actions)]),
             "greedy": kinds.Greedy,
@@ -191,7 +131,7 @@ def switched(experiment: Experiment, agents: Agents, on: bool) -> Experiment:
 
 
 def with_another(experiment: Experiment, like: int | None = None) -> Experiment:
-    """At the end, so that the others keep their numbers. Unless it is a copy, it acts uniformly."""
+    """Add a last agent, which is a copy of the agent `like` or else acts uniformly."""
     team = members(experiment)
     new = Member(kinds.Uniform()) if like is None else team[min(like, len(team) - 1)]
     more = _with_members(experiment, [*team, new], [k for k in experiment.off if k < len(team)])

@@ -3,13 +3,17 @@
 import json
 import os
 import platform
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fedq_core.base.checks import InputError
+from filelock import FileLock
+
+from fedq_core.base.checks import InputError, located
 from fedq_core.base.words import listed, shown
+from fedq_core.experiment import stored
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.formats.cells import escaped
 from fedq_core.formats.documents import PARTIAL, parse_document, read_bytes, write_bytes
@@ -18,54 +22,49 @@ from fedq_core.sweeps.study import FORMAT, VERSION, Rows, Study
 if TYPE_CHECKING:
     import pandas as pd
 
-CLUTTER = ("thumbs.db", "desktop.ini")  # that a file manager leaves, as it does hidden files
+CLUTTER = ("thumbs.db", "desktop.ini", PARTIAL)  # left by a file manager, or by a killed write
+POINT = "points/{:05d}.json"
 PER_RUN_COLUMNS = ["final_errors", "resampled_steps"]
-
-_opening = threading.Lock()
 
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str], study: Study) -> None:
-        self.path, self.study = Path(path), study
+        self.path, self.study, self._name = Path(path), study, shown(os.fspath(path), 200)
         self._described, self._captured = study.to_dict(), study.captured()
-        with _opening:
-            self._open()
+        marker = self.path / "study.json"
+        with self._writing():
+            held = [each.name.lower() for each in self.path.glob("[!.]*")]
+            if not marker.exists() and not all(name.endswith(CLUTTER) for name in held):
+                raise InputError(f"{self._name} holds other files. Choose a new or an empty one.")
+            self.path.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path / ".lock"):  # of two studies that start at once, one gets it
+                if marker.exists():
+                    self._resume(marker)
+                else:
+                    self._describe()
         self.write("experiment.json", study.experiment.to_json())
 
-    def _open(self) -> None:
-        described, marker = self._described, self.path / "study.json"
-        held = [each.name for each in self.path.iterdir()] if self.path.is_dir() else []
-        if marker.name in held:
-            try:
-                found = parse_document(read_bytes(marker), FORMAT, VERSION)
-                # Parsing fills in the settings that a later release has added.
-                found["experiment"] = Experiment.from_dict(found.get("experiment", {})).to_dict()
-            except InputError as error:
-                raise InputError(f"In {shown(str(marker), 200)}: {error}") from None
-            differing = [key for key in described if found.get(key) != described[key]]
-            stored = found.get("captured", {})  # a folder need not have them
-            edited = [path for path in stored if self._captured.get(path) != stored[path]]
-            if edited and not differing:
-                differing = [f"rules ({listed(edited, 3)})"]
-            if differing:
-                raise InputError(
-                    f"{self._name} holds a different study: its {listed(differing)} "
-                    "differ from this one's. Choose another folder."
-                )
-            self._captured = stored
-        elif any(n[0] != "." and not n.lower().endswith((PARTIAL, *CLUTTER)) for n in held):
-            raise InputError(f"{self._name} holds other files. Choose a new or an empty folder.")
-        else:
-            self._describe()
+    def _resume(self, marker: Path) -> None:
+        with located(shown(str(marker), 200)):
+            found = parse_document(read_bytes(marker), FORMAT, VERSION)
+            found = stored.study(found, Experiment.from_dict)
+        differing = [key for key, value in self._described.items() if found.get(key) != value]
+        captured = found.get("captured", {})  # a folder need not have them
+        edited = [path for path in captured if self._captured.get(path) != captured[path]]
+        if differing or edited:
+            what = listed(differing) or f"rules ({listed(edited, 3)})"
+            raise InputError(
+                f"{self._name} holds a different study: its {what} differ from this one's. "
+                "Choose another folder."
+            )
+        self._captured = captured
 
     def finished(self) -> dict[int, Rows]:
         """The points that are on disk. One that cannot be read is computed again."""
         points = {}
         for index in range(len(self.study.points)):
-            try:
-                points[index] = json.loads((self.path / _point_file(index)).read_bytes())["rows"]
-            except (OSError, ValueError, KeyError, TypeError):
-                continue
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                points[index] = json.loads((self.path / POINT.format(index)).read_bytes())["rows"]
         return points
 
     def save_point(self, index: int, rows: Rows) -> None:
@@ -74,7 +73,7 @@ class Folder:
         if not self._captured.items() <= now.items():
             self._captured = dict(self._captured.items() & now.items())
             self._describe()
-        self.write(_point_file(index), json.dumps({"rows": rows}))
+        self.write(POINT.format(index), json.dumps({"rows": rows}))
 
     def save_results(self, frame: "pd.DataFrame") -> None:
         runs = frame[[*self.study.vary, "method", "final_errors"]].explode("final_errors")
@@ -84,20 +83,20 @@ class Folder:
         self.write("versions.json", json.dumps(versions(), indent=2) + "\n")
 
     def write(self, name: str, text: str) -> None:
-        target = self.path / name
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot write to {self._name}: {error.strerror}.") from None
-        write_bytes(target, text.encode())
+        with self._writing():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(self.path / name, text.encode())
 
     def _describe(self) -> None:
         captured = {"captured": self._captured} if self._captured else {}
         self.write("study.json", json.dumps(self._described | captured))
 
-    @property
-    def _name(self) -> str:
-        return shown(str(self.path), 200)
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"Cannot write to {self._name}: {error.strerror}.") from None
 
 
 def to_csv(frame: "pd.DataFrame") -> str:
@@ -116,7 +115,3 @@ def versions() -> dict[str, str]:
         except metadata.PackageNotFoundError:
             found[name] = "not installed"
     return found
-
-
-def _point_file(index: int) -> str:
-    return f"points/{index:05d}.json"

@@ -8,21 +8,21 @@ import itertools
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from fedq_core.base.checks import InputError, one_of, whole_number
+from fedq_core.base.checks import InputError, located, one_of, whole_number
 from fedq_core.base.progress import Progress, part
 from fedq_core.base.schema import Description
 from fedq_core.base.words import listed, shown
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.presets import example
+from fedq_core.experiment.stored import Settings, restored
 from fedq_core.formats.documents import check_version, decode, read_bytes
 from fedq_core.runs.budget import Cost, run_cost
 from fedq_core.runs.running import Run, run
@@ -30,12 +30,11 @@ from fedq_core.sweeps.study import with_scaled_eta
 from fedq_core.teaching.facts import Facts, fact_names, facts_of, filled, holds, stand_ins
 from fedq_core.teaching.prose import QUOTES, as_html
 
-VERSION = 1
+EXPERIMENT_VERSIONS = {1: 1}  # by a lesson's version, that of the settings in it
 BUILT_IN = Path(__file__).parent / "data" / "lessons"
 GLOSSARY = BUILT_IN / "glossary.md"
 UNSET = ("eta_halved_at", "upload_top")  # for which false stands in, as TOML has no null
 
-Settings = dict[str, Any]
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)]
 
 
@@ -95,7 +94,7 @@ class Lesson(Description):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        check_version(self.version, VERSION)
+        check_version(self.version, max(EXPERIMENT_VERSIONS))
         one_of("prediction.answer", self.prediction.answer, self.prediction.choices)
         if len(self.prediction.at) != len(self.controls):
             raise InputError(
@@ -108,11 +107,11 @@ class Lesson(Description):
         return self
 
     def _check_every_option(self) -> None:
-        with _in("experiment"):
+        with located("experiment"):
             example(self.preset)
         known = {}
         for chosen in self.combinations:
-            with _in(f"the settings at {listed([shown(option) for option in chosen])}"):
+            with located(f"the settings at {listed([shown(option) for option in chosen])}"):
                 main, *others = (fact_names(case.experiment) for case in self.cases(chosen))
             known[chosen] = main | {f"reference.{name}" for other in others for name in other}
         always, at_times = (
@@ -120,7 +119,7 @@ class Lesson(Description):
             stand_ins(set.union(*known.values())),
         )
         answered = stand_ins(known[self.prediction.at])
-        with _in("prediction.claim"):
+        with located("prediction.claim"):
             holds(self.prediction.claim, answered)
         texts = {
             "title": (self.title, {}),
@@ -134,14 +133,14 @@ class Lesson(Description):
             ),
         }
         for number, sentence in enumerate(self.say, 1):
-            with _in(f"sentence {number} of say"):
+            with located(f"sentence {number} of say"):
                 holds(sentence.when, always)
             texts[f"sentence {number} of say"] = (
                 sentence.text,
                 at_times if sentence.when else always,
             )
         for name, (text, facts) in texts.items():
-            with _in(name):
+            with located(name):
                 as_html(filled(text, facts) if facts else text)
 
     @property
@@ -188,20 +187,13 @@ class Lesson(Description):
     def _case(self, settings: Settings) -> Case:
         changes = {k: v for k, v in settings.items() if k not in ("tuned", "scale_eta_from")}
         changes |= {name: None for name in UNSET if changes.get(name) is False}
-        experiment = example(self.preset).replace(**changes)
+        changes["version"] = EXPERIMENT_VERSIONS[self.version]
+        experiment = restored(example(self.preset).replace, changes)
         if base_agents := settings.get("scale_eta_from"):
             experiment = with_scaled_eta(experiment, whole_number("scale_eta_from", base_agents, 1))
         if (tuned := settings.get("tuned", False)) not in (True, False):
             raise InputError(f"tuned must be true or false, with no quotes, but is {shown(tuned)}.")
         return Case(experiment, bool(tuned))
-
-
-@contextmanager
-def _in(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"In {place}: {error}") from None
 
 
 def lesson_files() -> dict[str, Path]:

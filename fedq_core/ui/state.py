@@ -11,32 +11,26 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import RerunException
 
 from fedq_core.base.checks import InputError
+from fedq_core.experiment.address import BEST, MOST_PINS, read_address
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.history import EditorState, History
-from fedq_core.experiment.links import draft_from_token, from_token, pin_from_token
 from fedq_core.experiment.naming import Case
-from fedq_core.experiment.presets import example
 from fedq_core.runs.budget import check_size
 from fedq_core.runs.memory_quota import Reservation
-
-LINK, DRAFT, PIN, BEST, TOO_LARGE = "x", "draft", "pin", "best", "too-large"
-OPENING = example("blessing")
-OPENING_SWEEP = {"x1": "heterogeneity", "rate": "tuned"}
-MOST_PINS = 6
 
 Memory = TypeVar("Memory")
 
 
 @dataclass
 class Session:
-    history: History = field(default_factory=lambda: History(EditorState(OPENING)))
-    pins: list[Case] = field(default_factory=list)
+    history: History
+    pins: list[Case]
+    view: dict[str, str]  # choices that are not the experiment's
+    refusal: str | None  # of the last change
+    bad_link: str | None
+    in_link: dict[str, str] = field(default_factory=dict)  # the view's choices on the current page
     best_rates: dict[Case, Experiment] = field(default_factory=dict)  # the last to be found
-    view: dict[str, str] = field(default_factory=dict)  # choices that are not the experiment's
-    in_link: dict[str, str] = field(default_factory=dict)  # those of them on the current page
-    refusal: str | None = None  # of the last change
-    bad_link: str | None = None
     approved: deque[str] = field(default_factory=lambda: deque(maxlen=20))  # long work, clicked for
     reservation: Reservation = field(default_factory=Reservation)
     estimated: float = 0  # seconds, of all that the gate has let through in this run of the page
@@ -74,31 +68,9 @@ def recall(query: str) -> None:
 
 
 def _opened(query: dict[str, str]) -> Session:
-    fresh = Session(view=query)
-    try:
-        if (token := query.get(LINK)) == TOO_LARGE:
-            raise InputError("This experiment was too large for a link. Open its saved file.")
-        if token is not None:
-            fresh.history.now = EditorState(from_token(token))
-        elif query.keys() - {BEST, "present", "why"} and "lesson" not in query:
-            fresh.history.now = EditorState(Experiment())  # which such links have always meant
-        else:
-            fresh.view = OPENING_SWEEP | query
-    except InputError as error:
-        fresh.bad_link = str(error)
-        return fresh
-    try:
-        if DRAFT in query:
-            fresh.history.now = EditorState(fresh.experiment, draft_from_token(query[DRAFT]))
-    except InputError:
-        fresh.refusal = "The unfinished MDP in this link is damaged, and is left out."
-    for token in query[PIN].split(".")[:MOST_PINS] if PIN in query else []:
-        try:
-            fresh.pins.append(pin_from_token(token, fresh.experiment))
-        except InputError:
-            fresh.refusal = "A pin in this link is damaged, and is left out."
-    fresh.pins = list(dict.fromkeys(fresh.pins))
-    return fresh
+    found = read_address(query)
+    history = History(EditorState(found.experiment, found.draft))
+    return Session(history, found.pins, found.view, found.left_out, found.bad_link)
 
 
 def kept(kind: type[Memory], name: str = "") -> Memory:
@@ -126,7 +98,7 @@ def editor_state() -> EditorState:
 
 
 def adopt(experiment: Experiment) -> None:
-    """An unfinished MDP stays, unless the environment is another."""
+    """Make this the experiment. An unfinished MDP stays, unless the environment is another."""
     session().bad_link = None
     session().history.record(editor_state().with_experiment(experiment))
 
@@ -137,7 +109,7 @@ def adopt_within_limits(experiment: Experiment) -> None:
 
 
 def start_afresh(experiment: Experiment) -> None:
-    """With a new environment, which takes the place of any unfinished one."""
+    """Make this the experiment, and drop any unfinished MDP."""
     session().bad_link = None
     session().history.record(EditorState(experiment))
 

@@ -84,10 +84,8 @@ def test_an_ambiguous_file_is_asked_about(visit, tmp_path):
 def test_labels_stay_text_on_every_page(visit, tmp_path):
     mdp = hostile_mdp()
     fq.save_mdp(mdp, path := tmp_path / "hostile.csv")
-    stray = {"first": 1, "last": 1, "start": "![a](b) www.example.com :smile:"}
-    here = visit(
-        "Environment", SHORT.replace(edits=[stray], agents=2, team="specialists"), editor="file"
-    )
+    stray = {"policies": [{"kind": "uniform"}], "starts": ["![a](b) www.example.com :smile:"]}
+    here = visit("Environment", SHORT.replace(**stray, agents=2), editor="file")
     here.upload(path)
     assert all(label in here.text for label in HOSTILE)
     with here.page.expect_download() as download:

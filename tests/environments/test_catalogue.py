@@ -89,7 +89,9 @@ def test_territories_are_connected_and_cover_everything(world, agents):
 
 def test_expert_to_novice():
     mdp = catalogue.two_state(4, 0.9)
-    expert, _, novice = policies.expert_to_novice(mdp, 3, 1)
+    expert, _, novice = fq.run(
+        fq.Experiment(environment=mdp, team="greedy", agents=3, steps=1)
+    ).policies
     assert np.array_equal(expert, fq.solve(mdp).optimal)
     assert novice == pytest.approx(0.25)
 

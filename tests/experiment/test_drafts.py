@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 
 import fedq_core as fq
 from fedq_core.experiment import painting
+from fedq_core.experiment.address import read_address
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import CATALOGUE, Grid, Table
 from fedq_core.experiment.history import EditorState
-from fedq_core.experiment.links import draft_from_token, draft_token
+from fedq_core.experiment.links import draft_token
 from fedq_core.runs.federation import build_environment, federation_of
 from tests.helpers import awkward_mdp
 
@@ -28,7 +29,7 @@ def with_cells(draft, cells):
 def test_an_untouched_draft_is_its_mdp(seed):
     draft = Draft.of(Table.of(mdp := awkward_mdp(seed)), mdp)
     again = draft.table.build(mdp.gamma)[0]
-    assert not draft.problem and draft_from_token(draft_token(draft)) == draft
+    assert not draft.problem and read_address({"draft": draft_token(draft)}).draft == draft
     assert fq.solve(again).v == pytest.approx(fq.solve(mdp).v)
     assert again.start == pytest.approx(mdp.start)
 

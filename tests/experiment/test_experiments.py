@@ -24,7 +24,7 @@ TABLE = {
     "actions": st.lists(LABEL, min_size=2, max_size=2),
     "rows": st.lists(st.tuples(LABEL, FRACTION.map(lambda p: (p, 1 - p))), max_size=2),
 }
-POLICIES = st.none() | st.one_of(
+POLICIES = st.one_of(
     st.fixed_dictionaries({"kind": st.just(kind), **fields})
     for kind, fields in {
         "uniform": {},
@@ -36,14 +36,6 @@ POLICIES = st.none() | st.one_of(
         "table": TABLE,
     }.items()
 )
-EDITS = st.fixed_dictionaries(
-    {
-        "first": st.integers(0, 3),
-        "last": st.integers(3, 9),
-        "policy": POLICIES,
-        "start": st.none() | LABEL,
-    }
-)
 EXPERIMENTS = st.builds(
     lambda **fields: fq.Experiment(**fields),
     environment=st.sampled_from(
@@ -51,10 +43,9 @@ EXPERIMENTS = st.builds(
     ),
     gamma=st.floats(0, 0.999),
     team=st.sampled_from(list(TEAMS)),
-    policies=st.lists(st.fixed_dictionaries(TABLE), min_size=1, max_size=3),
+    policies=st.lists(POLICIES, min_size=1, max_size=3),
     agents=st.integers(2, 6),
     heterogeneity=FRACTION,
-    edits=st.lists(EDITS, max_size=3),
     off=st.lists(st.integers(1, 9), max_size=2),
     methods=st.lists(st.sampled_from(METHODS), min_size=1),
     etas=st.dictionaries(st.sampled_from(METHODS), st.floats(1e-9, 1)),
@@ -73,34 +64,21 @@ def test_every_experiment_survives_json_and_the_link_and_runs(experiment):
 
 
 def test_mutated_links_and_files_give_an_experiment_or_an_input_error():
-    experiment, rng = fq.Experiment.load(SAMPLES / "experiment-v1.json"), np.random.default_rng(0)
-    refused = 0
+    text, rng = (SAMPLES / "experiment-v1.json").read_bytes(), np.random.default_rng(0)
+    experiment = fq.Experiment.from_json(text)
+    token, refused = to_token(experiment).encode(), 0
     for _ in range(400):
         try:
-            assert (
-                from_token(mutate(to_token(experiment).encode(), rng).decode("latin-1"))
-                == experiment
-            )
+            assert from_token(mutate(token, rng).decode("latin-1")) == experiment
         except fq.InputError:
             refused += 1
         try:
-            changed = fq.Experiment.from_json(mutate(experiment.to_json().encode(), rng))
+            changed = fq.Experiment.from_json(mutate(text, rng))
             budget.check_size(changed)
             assert federation_of(changed).coverage.c_het >= 1
         except fq.InputError:
             refused += 1
     assert refused > 600
-
-
-def test_files_and_links_of_version_1_open_whole_and_give_their_numbers():
-    text = (SAMPLES / "experiment-v1.json").read_text()
-    experiment = fq.Experiment.from_json(text)
-    saved, stored = experiment.to_dict(), json.loads(text)
-    assert saved.pop("etas").items() >= stored.pop("etas").items() and saved == stored
-    assert from_token((SAMPLES / "link-v1.txt").read_text().strip()) == experiment
-    errors = fq.run(experiment).summary()["error"]
-    stored = json.loads((SAMPLES / "study-v1/points/00000.json").read_text())["rows"]
-    assert errors.tolist() == pytest.approx([row["error"] for row in stored], abs=1e-9)
 
 
 def test_a_newer_file_says_so_and_a_large_experiment_has_no_link():
@@ -124,17 +102,21 @@ def test_the_generated_script_reproduces_the_curves_and_runs_no_label(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"gamma": 1}, "gamma must be less than 1, but is 1"),
-        ({"eta": 0}, "eta must be greater than 0, but is 0"),
-        ({"eta": float("nan")}, "eta must be a finite number"),
-        ({"tau": 1.5}, "tau must be a valid integer"),
+        ({"gamma": 1}, "Discount γ must be below 1, but is 1"),
+        ({"eta": 0}, "Learning rate η must be above 0, but is 0"),
+        ({"eta": float("nan")}, "η must be a finite number"),
+        ({"tau": 1.5}, "Steps per round τ must be a whole number, but is 1.5"),
+        ({"pace_heterogeneity": -1}, "Unequal pace must be at least 0, but is -1"),
+        ({"pace": [None, 2]}, "The pace of agent 1 must be at most 1, but is 2"),
+        ({"q0": 1e99}, "The initial table Q₀ must be at most"),
+        ({"q0": "unifrom"}, "Did you mean 'uniform'"),
         ({"tua": 1}, "Did you mean 'tau'"),
         ({"methods": []}, "at least one method"),
         ({"methods": ["imvag"]}, "Did you mean 'imavg'"),
-        ({"etas": {"imavg": 2}}, "imavg must be less than or equal to 1"),
-        ({"slip": 2}, "slip must be less than or equal to 1, but is 2"),
+        ({"etas": {"imavg": 2}}, "η of ImAvg must be at most 1"),
+        ({"slip": 2}, "Slip must be at most 1, but is 2"),
         ({"map": ["GH"], "episodic": True}, "a cell in which to act"),
-        ({"environment": {"kind": "maze"}}, "kind must be one of"),
+        ({"environment": {"kind": "maze"}}, "environment must have one of the kinds"),
         ({"team": "own"}, "must be given policies"),
         ({"policies": np.ones((2, 3, 4))}, r"must have shape \(K, 36, 4\)"),
         ({"policies": 3}, "must have shape"),
@@ -150,6 +132,18 @@ def test_an_experiment_is_frozen_and_has_an_eta_for_every_method():
     with pytest.raises(ValueError, match="frozen"):
         SMALL.tau = 3
     assert set(Etas.model_fields) == set(METHODS)
+
+
+def test_a_file_names_only_the_methods_that_have_an_eta_of_their_own():
+    assert SMALL.to_dict()["etas"] == {"eqavg": 0.2, "imavg": 0.05}
+    assert fq.Experiment().to_dict()["etas"] == {}
+
+
+@pytest.mark.parametrize("wrong", [-1e99, 1e99, "x", [[]], {"a": 1}])
+def test_no_refusal_of_a_setting_speaks_in_code(wrong):
+    for name, setting in SMALL.settings().items():
+        with pytest.raises(fq.InputError, match=f"^{setting.title} must be .*, but is"):
+            SMALL.replace(**{name: wrong})
 
 
 def test_a_new_environment_takes_its_settings_in_the_same_call():

@@ -7,27 +7,6 @@ from fedq_core.runs.federation import federation_of
 from tests.helpers import awkward_mdp, hostile_mdp, random_policies
 
 
-def test_edits_keep_what_fits_and_say_what_did_not():
-    table = {
-        "kind": "table",
-        "actions": ["up", "left"],
-        "rows": [["r0c0", [0.25, 0.75]], ["r9c9", [1, 0]]],
-    }
-    edits = [
-        {"first": 1, "last": 2, "policy": {"kind": "action", "action": "down"}, "start": "r1c1"},
-        {"first": 2, "last": 2, "policy": table},
-        {"first": 12, "last": 12, "policy": {"kind": "uniform"}},
-    ]
-    federation = federation_of(fq.Experiment(edits=edits))
-    assert federation.policies[1:3, :2].tolist() == [
-        [[0, 0, 1, 0]] * 2,
-        [[0.25, 0, 0, 0.75], [0, 0, 1, 0]],
-    ]
-    assert federation.starts[2, 7] == 1
-    assert "r9c9" in federation.notes[0] and "while K is 9" in federation.notes[1]
-    assert federation_of(fq.Experiment(edits=edits, agents=13)).policies[12] == pytest.approx(0.25)
-
-
 def test_your_policies_give_what_the_arrays_give_and_repeat_as_k_grows():
     mdp = awkward_mdp(3)
     policies = random_policies(mdp, 3)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -67,7 +69,8 @@ def test_rounding_is_no_difference_between_methods():
     ],
 )
 def test_a_ready_made_sweep_shows_its_point(title, column, method, least, most):
-    results = run_study(SWEEPS[title], None, None, None)
+    ends = {name: (values[0], values[-1]) for name, values in SWEEPS[title].vary.items()}
+    results = run_study(replace(SWEEPS[title], vary=ends), None, None, None)
     values = results[results["method"] == method][column].tolist()
     assert least < values[-1] / values[0] < most
 

@@ -69,32 +69,45 @@ def test_a_curve_of_zeros_gets_a_linear_axis():
 
 def test_coverage_maps_hold_exact_values_and_tell_never_from_rare():
     run = fq.run(SHORT)
-    together, agents = plots.coverage_maps(run).data[:2]
+    together, *agents = plots.coverage_maps(run).select_traces("heatmap")
     at = np.array(together.text) == "state r1c2, action left"
     assert together.customdata[at].tolist() == [run.coverage.mu_mean[8, 3]]
-    assert set(agents.customdata[np.isfinite(agents.z)]) == set(run.coverage.mu.ravel())
-    assert (
-        agents.z[agents.customdata == 0].max() == 0 and agents.z[agents.customdata > 0].min() > 0.1
-    )
+    for own, mu in zip(agents, run.coverage.mu, strict=True):
+        assert set(own.customdata[np.isfinite(own.z)]) == set(mu.ravel())
+        assert own.z[own.customdata == 0].max() == 0 and own.z[own.customdata > 0].min() > 0.1
 
 
-@pytest.mark.parametrize(("states", "labelled"), [(6, 6), (500, 10)])
+def test_a_map_holds_nothing_for_whole_rows_and_columns_of_wall():
+    rows = ["#" * 400] * 400
+    rows[7], rows[300] = "#..".ljust(400, "#"), ".G".rjust(400, "#")
+    run = fq.run(SHORT.replace(map=rows, agents=2, steps=1))
+    cells = plots.coverage_maps(run).data[0]
+    column, row = np.searchsorted(cells.x, 398.1) - 1, np.searchsorted(cells.y, 300.5) - 1
+    assert cells.text[row][column] == "state r300c398, action left" and cells.z.size < 200
+
+
+def test_the_error_map_of_agents_that_never_merge_says_whose_table_it_is():
+    run = fq.run(SHORT.replace(methods=["imavg", "alone"]))
+    titles = [note.text for note in plots.error_maps(run).layout.annotations]
+    assert titles == ["<b>ImAvg</b>", "<b>Alone: the mean of the agents' tables</b>"]
+
+
+@pytest.mark.parametrize(("states", "labelled"), [(6, 6), (500, 5)])
 def test_a_matrix_has_the_labels_that_fit_at_their_rows_and_columns(states, labelled):
     run = fq.run(SHORT.replace(environment={"kind": "riverswim", "states": states}, steps=1))
     figure = plots.coverage_maps(run)
-    cells, (columns, rows, _) = figure.data[0], figure.data[-3:]
-    assert len(columns.text) * len(rows.text) == 2 * labelled
-    for x, column in zip(columns.x, columns.text, strict=True):
-        for y, row in zip(rows.y, rows.text, strict=True):
+    cells, columns, rows = figure.data[0], figure.layout.xaxis, figure.layout.yaxis
+    assert len(columns.ticktext) * len(rows.ticktext) == 2 * labelled
+    for x, column in zip(columns.tickvals, columns.ticktext, strict=True):
+        for y, row in zip(rows.tickvals, rows.ticktext, strict=True):
             name = cells.text[np.searchsorted(cells.y, y) - 1][np.searchsorted(cells.x, x) - 1]
-            assert {column, row.split()[-1]} <= set(name.replace(",", "").split())
+            assert {column.split()[-1], row.split()[-1]} <= set(name.replace(",", "").split())
 
 
 def test_a_thousand_agents_stay_readable():
-    edit = {"first": 777, "last": 777, "policy": {"kind": "action", "action": "0"}}
-    federation = fq.run(
-        fq.example("paper").replace(agents=1000, heterogeneity=0, steps=1, runs=1, edits=[edit])
-    ).federation
+    policies = [{"kind": "uniform"}] * 1000
+    policies[777] = {"kind": "action", "action": "0"}
+    federation = fq.run(fq.example("paper").replace(policies=policies, steps=1, runs=1)).federation
     assert coverage.agents_to_draw(federation) == [*range(19), 777]
 
 

@@ -72,16 +72,9 @@ def test_rebound_with_long_rounds_only():
 def test_trajectory_methods_head_for_the_visit_weighted_optimum(method):
     # One state. Each agent mostly plays the action that pays in its own world.
     worlds = [fq.MDP.from_arrays(np.ones((1, 2, 1)), [r], 0.5) for r in ([1, 0], [0, 1])]
-    edits = [
-        {
-            "first": k,
-            "last": k,
-            "policy": {"kind": "table", "actions": ["0", "1"], "rows": [["0", p]]},
-        }
-        for k, p in enumerate(([0.9, 0.1], [0.1, 0.9]))
-    ]
+    policies = [[[0.9, 0.1]], [[0.1, 0.9]]]
     experiment = fq.Experiment(
-        environment=worlds, agents=2, edits=edits, methods=[method], eta=0.002, tau=1, steps=60_000
+        environment=worlds, policies=policies, methods=[method], eta=0.002, tau=1, steps=60_000
     )
     run = fq.run(experiment)
     # Q* is 0.5 / (1 − γ) in the mean MDP, and 0.9 / (1 − γ) in the visit-weighted one.

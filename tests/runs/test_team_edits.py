@@ -205,12 +205,11 @@ def test_a_setting_that_is_said_to_have_no_effect_has_none(seed):
 
 
 def test_heterogeneity_says_when_it_is_idle():
-    everyone = [{"first": 0, "last": 8, "policy": {"kind": "random"}}]
     for changes, idle in (
         ({}, False),
         ({"heterogeneity": 0}, False),
         ({"agents": 1}, True),
-        ({"edits": everyone}, True),
+        ({"policies": [{"kind": "uniform"}] * 3}, True),
     ):
         federation_of(e := fq.Experiment(**changes))
         assert bool(why_idle(e, "heterogeneity")) == idle

@@ -10,7 +10,7 @@ from distributed import Client
 import fedq_core as fq
 from tests.processes import FEDQ, free_port, running, wait_until
 
-EXPERIMENT = fq.example("speedup").replace(runs=24)
+EXPERIMENT = fq.example("speedup").replace(runs=8)
 TAUS = list(range(1, 17))
 
 

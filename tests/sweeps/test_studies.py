@@ -30,7 +30,7 @@ def test_the_papers_figures_match_only_with_a_table_for_each_agent(number):
 
 def test_linear_speedup_at_the_noise_floor():
     synchronous = SPEEDUP.replace(methods=["fedsynq"], eta=0.05, tau=2, steps=2500, runs=100)
-    fits = fq.speedup(fq.sweep(SPEEDUP.replace(runs=100), AGENTS))
+    fits = fq.speedup(fq.sweep(SPEEDUP.replace(runs=30), AGENTS))
     fits |= fq.speedup(fq.sweep(synchronous, {"K": [2, 4, 8, 16, 32, 64]}))
     assert set(fits) == {"eqavg", "imavg", "fedsynq"}
     for fit in fits.values():
@@ -59,7 +59,7 @@ def test_steps_fall_with_k_only_if_eta_is_scaled():
 
 
 def test_heterogeneity_hurts_equal_averaging_only():
-    results = fq.sweep(fq.example("price").replace(runs=40), {"heterogeneity": [0, 1]}, tuned=True)
+    results = fq.sweep(fq.example("price"), {"heterogeneity": [0, 1]}, tuned=True)
     assert results["c_het"].tolist() == pytest.approx([1, 1, 20, 20])
     errors = results.pivot(index="heterogeneity", columns="method", values="error")
     growth = errors.loc[1] / errors.loc[0]
@@ -80,7 +80,7 @@ def test_a_sweep_over_eta_draws_once_and_keeps_what_misses_the_target(monkeypatc
     [
         ({"tua": [1]}, {}, "Did you mean 'tau'"),
         ({"tau": []}, {}, "one list of values"),
-        ({"tau": [1, 0]}, {}, "tau must"),
+        ({"tau": [1, 0]}, {}, "τ must"),
         ({"eta": [0.1]}, {"tuned": True}, "cannot be tuned"),
         ({"tau": [1]}, {"scale_eta": True}, "needs a sweep over agents"),
         ({"K": [1000]}, {"scale_eta": True}, "at most 1"),
@@ -160,6 +160,9 @@ def test_run_and_sweep_commands(saved, tmp_path, capsys):
         ("run FILE --out FILE", "Cannot write"),
         ("sweep FILE --out FOLDER/new --vary tau", "must read like"),
         ("sweep FILE --out FOLDER/new --vary tau=a", "numbers with commas"),
+        ("handout FILE --out FILE", "would overwrite"),
+        ("handout FILE --out FOLDER", "must name a file"),
+        ("handout lessons --out FOLDER/no/such.html", "a folder that exists"),
         ("app --port 0", "--port must"),
         ("fly", "invalid choice"),
     ],

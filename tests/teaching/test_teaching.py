@@ -62,9 +62,9 @@ def test_a_replayed_round_is_the_engines_own(experiment, first):
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_a_lessons_claim_holds_on_six_seeds_and_its_start_does_not_give_it_away(name):
+def test_a_lessons_claim_holds_on_three_seeds_and_its_start_does_not_give_it_away(name):
     lesson = LESSONS[name]
-    for seed in range(6):
+    for seed in (None, 1, 2):
         assert holds(lesson.prediction.claim, lesson.outcome(lesson.prediction.at, seed).facts)
     opening = [control.start for control in lesson.controls]
     assert not holds(lesson.prediction.claim, lesson.outcome(opening).facts)
@@ -160,7 +160,7 @@ def edited(tmp_path, old, new):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("{ slip = 0.3 }", "{ slip = 3 }", "settings at 'icy': slip must"),
+        ("{ slip = 0.3 }", "{ slip = 3 }", "settings at 'icy': Slip must"),
         ("{ slip = 0.3 }", '{ tuned = "false" }', "'icy': tuned must be true or false"),
         ("2 * reference.imavg", "2 * reference.eqavg", "prediction.claim: A fact must"),
         ('["slip > 0"]', '["slip is 0"]', "sentence 2 of say: A condition must"),

@@ -14,8 +14,8 @@ from tests.helpers import METHODS, from_rows, hostile_mdp
 from tests.visitor import checked, open_page, sent, shown_by, visit
 
 SHORT = fq.Experiment(steps=300, runs=2)
-NEVER_MOVES = {"first": 0, "last": 8, "policy": {"kind": "action", "action": "up"}, "start": "r0c0"}
 WITH_CHARTS = ("explore/run_view", "lessons/lesson_view", "page/chart_view")
+NEVER_MOVES = {"policies": [{"kind": "action", "action": "up"}], "starts": ["r0c0"], "agents": 9}
 EXTREMES = {
     "one state, action, agent and run": {
         "environment": from_rows([(0, 0, 0, 1, 1)]),
@@ -25,7 +25,7 @@ EXTREMES = {
     "tau above T, eta 1, gamma 0": {"tau": 1000, "eta": 1, "gamma": 0, "methods": METHODS},
     "huge rewards, gamma 0.999": {"goal_reward": 1e9, "gamma": 0.999, "world_heterogeneity": 1},
     "no rewards, only Alone": {"goal_reward": 0, "methods": ["alone"]},
-    "agents that never move": {"slip": 0, "edits": [NEVER_MOVES], "off": [8]},
+    "agents that never move": {"slip": 0, **NEVER_MOVES, "off": [8]},
     "periodic chains": {"environment": from_rows([(0, 0, 1, 1, 1), (1, 0, 0, 1, 0)])},
     "hostile labels": {"environment": hostile_mdp()},
     "your policies, too few": {"policies": np.eye(4)[:2, None].repeat(36, axis=1), "agents": 3},
@@ -103,7 +103,7 @@ def test_each_lesson_has_its_own_link(name):
 def test_a_refused_change_is_one_sentence_and_the_settings_stay():
     app = open_page(experiment=SHORT)
     checked(widget(app.text_input, "eta typed").set_value("0").run())
-    assert [error.value for error in app.error] == ["eta must be greater than 0, but is 0.0."]
+    assert [error.value for error in app.error] == ["Learning rate η must be above 0, but is 0.0."]
     assert experiment_of(app) == SHORT and widget(app.text_input, "eta typed").value == "0.15"
     assert not checked(app.run()).error
 
@@ -137,10 +137,12 @@ def test_long_work_waits_for_a_click_and_too_much_is_refused(monkeypatch):
 
 
 @pytest.mark.parametrize("title", SWEEPS)
-def test_a_ready_made_sweep_sets_the_whole_page(title):
+def test_a_ready_made_sweep_sets_the_whole_page(title, monkeypatch):
+    if not (is_run := title == next(iter(SWEEPS))):  # tests/explain runs the others
+        monkeypatch.setenv("FEDQ_AUTO_SECONDS", "0.000001")
     app = open_page("Sweeps", SHORT, x1="seed", x2="runs", at_seed="1", at_runs="2")
     checked(widget(app.selectbox, "ready").set_value(title).run())
-    assert experiment_of(app) == SWEEPS[title].experiment and charts(app)
+    assert experiment_of(app) == SWEEPS[title].experiment and (charts(app) or not is_run)
     assert widget(app.selectbox, "ready").value == title
 
 
@@ -149,6 +151,13 @@ def test_rows_and_columns_that_arrive_together_are_both_kept():
     widget(app.number_input, "rows").set_value(7)
     widget(app.number_input, "columns").set_value(8)
     assert experiment_of(checked(app.run())).environment.title == "7 × 8 grid"
+
+
+def test_rounds_that_outgrow_the_replay_give_way_to_the_last_that_fits():
+    app = open_page("Inside a round", SHORT.replace(tau=1, tau_growth=1000, T=20_000), round="3")
+    assert "this is round 2" in words(app) and not app.error
+    app = open_page("Inside a round", SHORT.replace(tau=6000, steps=20_000))
+    assert "reduce τ" in app.error[0].value
 
 
 def test_the_numbers_inside_a_round_give_the_error_that_explore_plots():

@@ -7,7 +7,8 @@ import pytest
 
 import fedq_core as fq
 from fedq_core.base.words import readable
-from fedq_core.experiment.links import pin_from_token, pins_token, to_token
+from fedq_core.experiment.address import read_address
+from fedq_core.experiment.links import pins_token, to_token
 from fedq_core.experiment.naming import Case, names
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.explore import HISTORY_VALUES, TableHistory
@@ -52,7 +53,9 @@ def test_different_runs_never_share_a_name_and_survive_the_link():
     cases += [Case(fq.example("paper")), Case(SHORT.replace(exact_targets=True))]
     assert len(set(names(cases))) == len(cases)
     for beside in (SHORT, SHORT.replace(exact_targets=True, environment={"kind": "garnet"})):
-        assert [pin_from_token(t, beside) for t in pins_token(cases, beside).split(".")] == cases
+        for pins in (cases[:6], cases[6:]):
+            query = {"x": to_token(beside), "pin": pins_token(pins, beside)}
+            assert read_address(query).pins == pins
 
 
 def test_six_pins_travel_to_every_page_and_a_seventh_is_refused():

@@ -9,16 +9,22 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from streamlit import net_util
+from streamlit.web import cli
+
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import shown
+from fedq_core.experiment.address import OPENING
 from fedq_core.learning.compiled import compiler, warmup
 from fedq_core.runs.limits import limits
 from fedq_core.runs.running import run
 from fedq_core.teaching.lessons import lesson_files, load_lesson
-from fedq_core.ui import state
 
 OPEN_FILES, ENOUGH_FILES = 10_240, 1024  # the first is the most that macOS grants
 FILES_FOR_A_VISITOR = 4
+
+# Streamlit would ask an outside service, both for its greeting and when it checks an origin.
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def app_path() -> Path:
@@ -30,14 +36,12 @@ def app_path() -> Path:
 
 
 def serve(host: str, port: int | None, open_browser: bool) -> None:
-    from streamlit.web import cli
-
     limits()
     _check_address(host, port)
     if compiler.has_numba() and not warmup.load_kernels():
         print("Compiling the simulation. This happens once, and takes a few seconds.", flush=True)
     warmup.compile_kernels()
-    run(state.OPENING)
+    run(OPENING)
     prepare()
     gc.freeze()  # what is loaded by now stays, so later collections can skip it
     flags = [f"--server.address={host}", f"--server.headless={not open_browser}"]

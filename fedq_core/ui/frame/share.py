@@ -25,7 +25,7 @@ LONGEST_SHOWN_SCRIPT = 20_000
 def panel() -> None:
     case, query = state.case(), address.query()
     experiment = state.session().best_rates.get(case, case.experiment)
-    fits = query.get(state.LINK) != state.TOO_LARGE
+    fits = query.get(address.LINK) != address.TOO_LARGE
     link, file, script, handout = st.tabs(["Link", "Save or open", "Python", "Handout"], width=460)
     with handout:
         _handout(case)
@@ -35,7 +35,7 @@ def panel() -> None:
             url = f"{st.context.url or ''}?{urlencode(query | address.experiment_link())}"
             st.code(url, language=None)
             _copy("Copy the link", url)
-            if state.session().pins and state.PIN not in query:
+            if state.session().pins and address.PIN not in query:
                 st.info("The pins do not fit in the link.")
         else:
             st.info("This experiment is too large for a link, and a reload would lose it. Save it.")

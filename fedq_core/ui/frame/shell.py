@@ -80,7 +80,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
         own.draw_frame()
     if own.bad_link:
         text.refuse(own.bad_link)
-        widgets.button("Start from the default experiment", lambda: state.adopt(state.OPENING))
+        widgets.button("Start from the default experiment", lambda: state.adopt(address.OPENING))
         share.open_file()
         own.refusal = None
         st.stop()

@@ -170,11 +170,10 @@ def _team(experiment: Experiment) -> None:
         st.selectbox,
         "Team",
         "team",
-        None if experiment.edits else experiment.team,
-        lambda team: state.change(team=team, edits=()) if team else None,
+        experiment.team,
+        lambda team: state.change(team=team) if team else None,
         options=[team for team in TEAMS if team != "own" or experiment.policies],
         format_func=TEAMS.__getitem__,
-        placeholder=f"{TEAMS[experiment.team]}, edited",
         help=TEAM_HELP,
     )
 

@@ -22,11 +22,10 @@ QUICK_MIXING_PAIRS = 1200
 
 
 def selected(experiment: Experiment) -> list[int]:
-    """`agent` lists them in the address. With `last`, it is the first of a range."""
+    """The selected agents, which `agent` lists in the address."""
     named = state.viewed("agent", "0").split(",")
     agents = [int(each) for each in named if each.isascii() and each.isdecimal() and len(each) < 9]
     first, highest = agents[0] if agents else 0, experiment.agents - 1
-    agents += range(first + 1, min(state.viewed_number("last", 0), highest) + 1)
     return [k for k in agents if k <= highest] or [min(first, highest)]
 
 
@@ -60,7 +59,6 @@ def _handle_event(edit: Mapping[str, Any]) -> None:
     state.adopt_within_limits(e)
     if chosen:
         state.set_view("agent", ",".join(map(str, chosen)))
-        state.set_view("last", "0")
 
 
 def mixing(experiment: Experiment, federation: Federation) -> None:

@@ -1,5 +1,6 @@
 """The Inside a round page."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ from fedq_core.runs.budget import replay_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.runs.results import rounds_of
 from fedq_core.ui import state
-from fedq_core.ui.kit import views, work
+from fedq_core.ui.kit import text, views, work
 
 LONGEST_ROUND = 5000
 NUMBERS_SENT = 60_000
@@ -31,10 +32,12 @@ def show(experiment: Experiment, federation: Federation) -> None:
     schedule, memory = experiment.schedule, state.kept(_Position)
     # By a twentieth of the way there is usually something to see in the tables.
     number = min(max(state.viewed_number("round", 1 + schedule.rounds // 20), 1), schedule.rounds)
-    if (length := schedule.length_of(number - 1)) > LONGEST_ROUND:
-        raise InputError(
-            f"A round of {length:,} steps is too long to replay: reduce τ to {LONGEST_ROUND:,}."
-        )
+    if schedule.length_of(number - 1) > LONGEST_ROUND:
+        if not (number := bisect(range(number), LONGEST_ROUND, key=schedule.length_of)):
+            raise InputError(f"A round is too long to replay: reduce τ to {LONGEST_ROUND:,}.")
+        later = f"Rounds of over {LONGEST_ROUND:,} steps are too long to replay"
+        text.say(f"{later}, so this is round {number:,}, the last before them.", kind="note")
+    length = schedule.length_of(number - 1)
     fitting = NUMBERS_SENT // numbers_in_a_round(experiment, federation, number)
     count = int(np.clip(fitting, 1, MOST_ROUNDS))
     while count > 1 and schedule.length_of(number + count - 2) > 2 * length:

@@ -1,0 +1,17 @@
+from .base.checks import InputError as InputError
+from .experiment.experiment import Experiment as Experiment
+from .experiment.presets import example as example
+from .formats.files import load_mdp as load_mdp
+from .formats.files import load_models as load_models
+from .formats.files import load_policies as load_policies
+from .formats.files import load_starts as load_starts
+from .formats.files import save_mdp as save_mdp
+from .jobs import sweep as sweep
+from .learning.own_parts import Scheme as Scheme
+from .learning.simulation import simulate as simulate
+from .markov.coverage import coverage as coverage
+from .markov.mdp import MDP as MDP
+from .markov.optimum import solve as solve
+from .runs.running import run as run
+from .runs.tuning import tune as tune
+from .sweeps.slopes import speedup as speedup

@@ -1,0 +1,82 @@
+"""What a release stored opens whole, and gives the numbers that it gave then."""
+
+import json
+import shutil
+from urllib.parse import parse_qsl
+
+import pytest
+
+import fedq_core as fq
+from fedq_core.experiment.address import read_address
+from fedq_core.experiment.links import from_token, to_token
+from fedq_core.runs.federation import team_arrays
+from tests.helpers import SAMPLES
+from tests.pinned import checksum
+
+ADDRESSES = json.loads((SAMPLES / "addresses-v1.json").read_text())
+
+
+def errors(experiment):
+    return fq.run(experiment).summary()["error"].tolist()
+
+
+def test_a_file_and_a_link_of_fedq_1():
+    experiment = fq.Experiment.load(SAMPLES / "experiment-v1.json")
+    assert from_token((SAMPLES / "link-v1.txt").read_text().strip()) == experiment
+    rows = json.loads((SAMPLES / "study-v1/points/00000.json").read_text())["rows"]
+    assert errors(experiment) == pytest.approx([row["error"] for row in rows], abs=1e-9)
+    assert experiment.policies[-1].rows == (("r0c0", (0.25, 0.75)),)  # its unused team is kept
+
+
+def test_edited_teams_keep_their_policies_and_starts():
+    for then in json.loads((SAMPLES / "edited-teams-v1.json").read_text()):
+        policies, starts, _ = team_arrays(fq.Experiment.from_dict(then["experiment"]))
+        found = [checksum(policies), checksum(starts)]
+        assert found == pytest.approx([then["policies"], then["starts"]], abs=1e-12)
+
+
+def test_an_edited_team_that_is_too_large_is_refused_unbuilt():
+    huge = {"agents": 10**6, "edits": [{"first": 0, "last": 0, "start": "r0c0"}]}
+    with pytest.raises(fq.InputError, match="too large to open"):
+        fq.Experiment.from_dict({"version": 1} | huge)
+
+
+def test_a_sweep_of_an_edited_team_never_mixes_its_points_with_new_ones(tmp_path):
+    folder = shutil.copytree(SAMPLES / "study-v1", tmp_path / "study")
+    study = json.loads((folder / "study.json").read_text()) | {"vary": [["slip", [0, 0.1]]]}
+    (folder / "study.json").write_text(json.dumps(study))
+    with pytest.raises(fq.InputError, match="edited in fedq 1"):
+        fq.sweep(fq.Experiment.load(folder / "experiment.json"), {"slip": [0, 0.1]}, out=folder)
+
+
+@pytest.mark.parametrize("name", ADDRESSES)
+def test_an_address_and_its_pins(name):
+    found = read_address(dict(parse_qsl(ADDRESSES[name]["query"])))
+    experiments = [found.experiment, *(pin.experiment for pin in found.pins)]
+    for experiment, then in zip(experiments, ADDRESSES[name]["errors"], strict=True):
+        assert errors(experiment) == pytest.approx(then, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("query", "view"),
+    [
+        ({"detail": "imbalance"}, {"team_map": "imbalance"}),
+        ({"detail": "error"}, {"tables": "error"}),
+        ({"detail": "policy"}, {"tables": "policy"}),
+        ({"detail": "numbers"}, {"why": "on"}),
+        ({"detail": "agents"}, {}),
+        ({"agent": "6", "last": "5000"}, {"agent": "6,7,8"}),
+        ({"agent": "2,4", "last": "x"}, {"agent": "2,4"}),
+    ],
+)
+def test_the_choices_of_fedq_1(query, view):
+    found = read_address(query)
+    assert found.view == view and found.experiment == fq.Experiment()
+
+
+def test_unknown_parameters_change_nothing():
+    added = {"utm_source": "lms", "fbclid": "x"}
+    for query in ({}, {"why": "on"}, {"x": to_token(fq.example("paper"))}):
+        plain, tagged = read_address(query), read_address(query | added)
+        assert tagged.experiment == plain.experiment and tagged.view == plain.view | added
+    assert read_address(added).experiment == fq.example("blessing")
