@@ -42,4 +42,4 @@ def error_maps(run: Run, **size: int) -> Chart:
         is_mean = run.methods[name].keeps_apart and len(run.federation.team) > 1
         title = style.method_label(name) + ": the mean of the agents' tables" * is_mean
         panels.append(Panel(title, np.abs(result.q - run.optimum.q).mean(axis=0)))
-    return pair_maps(run.federation, "error", "none", panels, **size)
+    return pair_maps(run.federation, "error", "none", panels, (), **size)

@@ -143,7 +143,7 @@ def _colours(values: Floats, quantity: str, zero: str) -> tuple[Floats, Trace]:
 
     clear, edge = "rgba(0,0,0,0)", 0.45 * SWATCH
     swatch = [(0, style.FAINT), (edge, style.FAINT), (edge, clear), (SWATCH, clear)]
-    bar = {
+    bar: Trace = {
         "title": {"text": quantity, "side": "top", "font": {"size": 13}},
         "tickvals": [edge / 2, *position(ticks).tolist()],
         "ticktext": [zero, *texts],

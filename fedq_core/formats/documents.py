@@ -142,9 +142,9 @@ def check_version(found: object, known: int) -> int:
             f"This was saved by a newer fedq, in format version {shown(found)}. "
             f"Upgrade fedq to open it: this release reads version {known}."
         )
-    if found not in (versions := range(1, known + 1)):
+    if not isinstance(found, int | float) or found not in range(1, known + 1):
         raise InputError(f"The format's version must be {known}, but is {shown(found)}.")
-    return versions.index(found) + 1
+    return int(found)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -96,22 +96,21 @@ def test_a_growing_schedule():
         ("pace", [1, 0], "above 0 and at most 1"),
         ("pace", [1], "each of the 2 agents"),
         ("pace", [1, np.nan], "above 0"),
-        ("attendance", 0, "greater than 0"),
-        ("attendance", 1.5, "less than or equal to 1"),
+        ("attendance", 0, "above 0"),
+        ("attendance", 1.5, "at most 1"),
         ("faulty", 3, "at most 2"),
-        ("faulty", 0.5, "integer"),
-        ("faulty", True, "integer"),
-        ("upload_top", 0, "greater than or equal to 1"),
-        ("tau_growth", 0.9, "greater than or equal to 1"),
+        ("faulty", 0.5, "whole number"),
+        ("faulty", True, "whole number"),
+        ("upload_top", 0, "at least 1"),
+        ("tau_growth", 0.9, "at least 1"),
         ("tau_growth", np.inf, "finite"),
     ],
 )
 def test_a_bad_value_is_refused_by_field_rule_and_value(name, value, rule):
-    mdp = awkward_mdp(0)
-    with pytest.raises(
-        fq.InputError, match=f"^{name} must .*{rule}.*, but is '?{str(value)[:2].replace('[', '.')}"
-    ):
+    mdp, begins = awkward_mdp(0), str(value)[:2].replace("[", ".")
+    with pytest.raises(fq.InputError, match=f" must .*{rule}.*, but is '?{begins}") as refusal:
         fq.simulate(mdp, random_policies(mdp, 2), **{name: value})
+    assert refusal.match(rf"^{name} must|The setting is {name}\.")
 
 
 def tuned_errors(name, seed, **changes):

@@ -30,7 +30,7 @@ def test_the_papers_figures_match_only_with_a_table_for_each_agent(number):
 
 def test_linear_speedup_at_the_noise_floor():
     synchronous = SPEEDUP.replace(methods=["fedsynq"], eta=0.05, tau=2, steps=2500, runs=100)
-    fits = fq.speedup(fq.sweep(SPEEDUP.replace(runs=30), AGENTS))
+    fits = fq.speedup(fq.sweep(SPEEDUP.replace(runs=100), AGENTS))
     fits |= fq.speedup(fq.sweep(synchronous, {"K": [2, 4, 8, 16, 32, 64]}))
     assert set(fits) == {"eqavg", "imavg", "fedsynq"}
     for fit in fits.values():

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import fedq_core as fq
-from fedq_core.runs.measures import AXES
 from fedq_core.runs.memory_quota import Reservation
 from fedq_core.sweeps.examples import SWEEPS
 from fedq_core.teaching.lessons import lesson_files
@@ -32,11 +31,10 @@ EXTREMES = {
     "a matrix": {"environment": {"kind": "riverswim", "states": 40}, "steps": 1},
 }
 VIEWS = [
-    *(
-        ("Explore", {"detail": d, "axis": a})
-        for d, a in zip(["imbalance", "error", "policy", "agents"], AXES, strict=True)
-    ),
-    ("Explore", {"detail": "numbers", "measure": "policy_loss", "log_x": "on"}),
+    ("Explore", {"team_map": "imbalance", "tables": "error"}),
+    ("Explore", {"team_map": "mean", "tables": "policy", "axis": "samples"}),
+    ("Explore", {"axis": "rounds"}),
+    ("Explore", {"why": "on", "measure": "policy_loss", "log_x": "on", "axis": "uploads"}),
     ("Explore", {"why": "on", "method": "alone", "present": "tau,best"}),
     ("Environment", {}),
     ("Environment", {"editor": "table"}),
