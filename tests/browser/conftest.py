@@ -1,8 +1,10 @@
 import os
+from functools import partial
 
 import pytest
 
-from tests.browser.driver import CHROMIUM, Visit, chromium
+from tests.browser.driver import CHROMIUM, Visit, chromium, new_tab
+from tests.browser.mounted import Mounted, static_site
 from tests.processes import dashboard
 
 
@@ -20,20 +22,55 @@ def browser():
         yield launched
 
 
-@pytest.fixture
-def visit(request, browser):
-    """Opens a path on the shared server, or a whole address. No page may crash or call outside."""
-    visits = []
+@pytest.fixture(scope="session")
+def site():
+    with static_site() as url:
+        yield url
 
-    def open_page(path="", *arguments, **options):
-        url = path if "://" in path else request.getfixturevalue("server") + path
-        visits.append(Visit(browser, url, *arguments, **options))
+
+@pytest.fixture(scope="session")
+def spare_tabs():
+    """A tab that has run Streamlit and Plotly before opens a page in a fifth of the time."""
+    return []
+
+
+@pytest.fixture
+def begin(browser, site, spare_tabs):
+    """Begins a `Visit` of some kind. No page may crash or call outside."""
+    visits, profile = [], browser.contexts[0]
+
+    def begin_visit(kind, *arguments, touch=False, **options):
+        tab = spare_tabs.pop() if spare_tabs and not touch else new_tab(browser, touch)
+        visits.append(kind(tab, *arguments, **options))
         return visits[-1]
 
-    yield open_page
-    for context in browser.contexts:
-        context.close()
+    yield begin_visit
+    profile.clear_permissions()
+    for each in visits:
+        if each.page in profile.pages:
+            each.leave(site + "blank")
+            spare_tabs.append(each.page)
+    for page in {page for context in browser.contexts for page in context.pages} - {*spare_tabs}:
+        if page != profile.pages[0]:  # the browser ends with its last tab
+            page.close()
     for each in visits:
         assert each.crashes == []
         local = ("http://127.0.0.1:", "data:", "blob:")
         assert [url for url in each.requests if not url.startswith(local)] == []
+
+
+@pytest.fixture
+def visit(request, begin):
+    """Opens a path on the shared server, or a whole address."""
+
+    def open_page(path="", *arguments, **options):
+        url = path if "://" in path else request.getfixturevalue("server") + path
+        return begin(Visit, url, *arguments, **options)
+
+    return open_page
+
+
+@pytest.fixture
+def mount(begin, site):
+    """Opens one view on a page with no Streamlit. It takes what `Mounted` takes."""
+    return partial(begin, Mounted, site)

@@ -2,10 +2,12 @@
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import parse_qs, urlencode, urlparse
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 import fedq_core as fq
 from fedq_core.experiment.links import from_token, to_token
@@ -19,10 +21,20 @@ expect.set_options(timeout=PATIENCE)
 
 @contextmanager
 def chromium():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        yield browser
-        browser.close()
+    """With a profile on disk, where compiled scripts are kept. `Visit` opens its tabs there."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, sync_playwright() as playwright:
+        profile = playwright.chromium.launch_persistent_context(
+            folder, executable_path=CHROMIUM, args=FLAGS
+        )
+        yield profile.browser
+        profile.close()
+
+
+def new_tab(browser, touch=False):
+    page = browser.new_page(has_touch=True) if touch else browser.contexts[0].new_page()
+    page.set_default_timeout(PATIENCE)
+    page.add_init_script(path=Path(__file__).with_name("rendered.js"))
+    return page
 
 
 def means(experiment):
@@ -41,43 +53,52 @@ def drawn_curves(page):
 
 
 class Visit:
+    """A tab on the dashboard. `where` is a browser, or a tab from `new_tab` to use again."""
+
     def __init__(
-        self, browser, url, experiment=None, size=(1366, 768), scheme="light", touch=False, **view
+        self, where, url, experiment=None, size=(1366, 768), scheme="light", touch=False, **view
     ):
-        context = browser.new_context(
-            viewport={"width": size[0], "height": size[1]},
-            color_scheme=scheme,
-            has_touch=touch,
-            reduced_motion="reduce",
-        )
-        context.set_default_timeout(PATIENCE)
-        self.page, self.requests, self.crashes = context.new_page(), [], []
-        self.page.on("request", self.note_request)
-        self.page.on("pageerror", lambda error: self.crashes.append(error))
+        self.take_tab(where, size, scheme, touch)
         query = urlencode(view | ({"x": to_token(experiment)} if experiment else {}))
         self.page.goto(f"{url}?{query}" if query else url)
         self.page.wait_for_selector(".st-key-top")
         self.settle()
 
+    def take_tab(self, where, size=(1366, 768), scheme="light", touch=False):
+        self.page = where if isinstance(where, Page) else new_tab(where, touch)
+        self.requests, self.crashes = [], []
+        self.page.set_viewport_size({"width": size[0], "height": size[1]})
+        self.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        self.page.on("request", self.note_request)
+        self.page.on("pageerror", self.note_crash)
+
+    def note_crash(self, error):
+        self.crashes.append(error)
+
     def note_request(self, request):
         self.requests.append(request.url)
 
-    def settle(self):
-        """Wait until the script has been at rest for a moment."""
-        self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(
-            """() => {
-              const state = document.querySelector("[data-testid=stApp]").dataset.testScriptState;
-              const loading = document.querySelector(
-                "[data-testid=stSkeleton], [data-drawing]"
-              );
-              const blocked = performance.now() - window.lookedAt > 250;
-              window.lookedAt = performance.now();
-              if (state !== "notRunning" || loading || blocked) window.busyAt = performance.now();
-              return performance.now() - window.busyAt > 400;
-            }"""
+    def leave(self, blank_url):
+        """Leave the tab as it was found. Its process stays, if the blank page is of the same host."""
+        self.page.unroute_all()
+        self.page.mouse.move(0, 0)
+        self.page.evaluate(
+            "() => { try { localStorage.clear(); sessionStorage.clear() } catch {} }"
         )
-        assert not self.page.get_by_test_id("stException").count()
+        self.page.goto(blank_url)
+        self.page.remove_listener("request", self.note_request)
+        self.page.remove_listener("pageerror", self.note_crash)
+
+    def settle(self):
+        """Wait until all that was asked for has been answered and drawn."""
+        assert not self.page.evaluate(
+            f"rendered({PATIENCE})"
+            ".then(() => document.querySelector('[data-testid=stException]')?.innerText)"
+        )
+
+    @property
+    def runs_asked_for(self):
+        return self.page.evaluate("rendered.requests")
 
     def control(self, key):
         return self.page.locator(f".st-key-{key}, [class*=st-key-{key}--]")
@@ -101,7 +122,9 @@ class Visit:
         self.settle()
 
     def upload(self, *paths):
+        before = self.runs_asked_for
         self.page.locator("input[type=file]").set_input_files(paths)
+        self.page.wait_for_function("before => rendered.requests > before", arg=before)
         self.settle()
 
     def type_in(self, label, text):

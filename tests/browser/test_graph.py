@@ -9,12 +9,38 @@ from playwright.sync_api import expect
 
 import fedq_core as fq
 from fedq_core.environments.classics import CLASSICS
+from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import CATALOGUE
+from fedq_core.experiment.history import EditorState, History
+from fedq_core.figures.mdp_editor import mdp_editor
+from fedq_core.runs.federation import build_environment
 from tests.processes import dashboard, free_port
 
 SHORT = fq.Experiment(steps=300, runs=2, agents=2)
 MACHINE = SHORT.replace(environment=CATALOGUE["Machine repair"])
 ROWS = CLASSICS["Machine repair"].rows
+
+
+@pytest.fixture
+def editor(mount):
+    """The editor alone, as wide as on a laptop's page. Its `history` is what Python has been told."""
+
+    def open_editor(experiment, draft=None, **options):
+        history = History(EditorState(experiment, draft))
+
+        def contents():
+            now = history.now
+            mdp = build_environment(now.experiment).mdp
+            return mdp_editor(now.draft or Draft.of(now.experiment.environment, mdp), mdp)
+
+        def take(fields):
+            history.record(history.now.with_draft(Draft.read(fields)))
+
+        here = mount("mdp_editor/mdp_editor", contents, take, size=(1108, 768), **options)
+        here.history = history
+        return here
+
+    return open_editor
 
 
 class Pen:
@@ -135,8 +161,8 @@ def test_a_textbook_mdp_is_drawn_in_30_gestures_and_can_be_read(visit):
 
 
 @pytest.mark.parametrize("name", [*CLASSICS, "RiverSwim"])
-def test_the_classics_are_legible(visit, name):
-    assert_legible(visit("Environment", SHORT.replace(environment=CATALOGUE[name])))
+def test_the_classics_are_legible(editor, name):
+    assert_legible(editor(SHORT.replace(environment=CATALOGUE[name])))
 
 
 def test_quick_edits_survive_a_reload_the_link_and_a_restart(visit):
@@ -167,8 +193,8 @@ def test_quick_edits_survive_a_reload_the_link_and_a_restart(visit):
         assert rows_of(here.experiment) == [*rows_of(drawn), ("n5", "back", "n0", 1, 7)]
 
 
-def test_any_gestures_keep_a_distribution_and_as_many_undos_restore_the_start(visit):
-    pen, rng = Pen(here := visit("Environment", MACHINE)), random.Random(0)
+def test_any_gestures_keep_a_distribution_and_as_many_undos_restore_the_start(editor):
+    pen, rng = Pen(here := editor(MACHINE)), random.Random(0)
     for _ in range(16):
         states = [name for (name,) in cells(here, "states")]
         state, action, *_ = rng.choice(cells(here))
@@ -188,16 +214,17 @@ def test_any_gestures_keep_a_distribution_and_as_many_undos_restore_the_start(vi
                 here.drag(pen.state(state), pen.spot(rng.random(), rng.random()))
         here.page.keyboard.press("Escape")
     here.settle()
-    assert "V* from the start" in here.text and len(cells(here)) == len(rows_of(here.experiment))
-    undo = here.page.get_by_role("button", name="Undo")
-    while undo.is_enabled():
-        undo.click()
+    history = here.history
+    assert not history.now.is_unfinished and len(history.past) > 8
+    assert len(cells(here)) == len(rows_of(history.now.experiment))
+    while history.past:
+        history.undo()
         here.settle()
-    assert here.experiment == MACHINE and len(cells(here)) == 9
+    assert history.now.experiment == MACHINE and len(cells(here)) == 9
 
 
-def test_a_finger_draws_too(visit):
-    pen = Pen(here := visit("Environment", MACHINE, touch=True))
+def test_a_finger_draws_too(editor):
+    pen = Pen(here := editor(MACHINE, touch=True))
     screen = here.page.context.new_cdp_session(here.page)
     (x, y), (to_x, to_y) = pen.dot("good", "fix"), pen.state("broken")
     points = [{"x": x + (to_x - x) * t / 4, "y": y + (to_y - y) * t / 4} for t in range(5)]
@@ -205,16 +232,16 @@ def test_a_finger_draws_too(visit):
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     here.settle()
-    assert ("good", "fix", "broken", 0.5, 0) in rows_of(here.experiment)
+    assert ("good", "fix", "broken", 0.5, 0) in rows_of(here.history.now.experiment)
 
 
-def test_starts_and_terminal_states_are_marked_on_the_picture(visit):
-    pen = Pen(here := visit("Environment", MACHINE))
+def test_starts_and_terminal_states_are_marked_on_the_picture(editor):
+    pen = Pen(here := editor(MACHINE))
     for state, mark in (("good", "Start"), ("broken", "Terminal")):
         pen.click(pen.state(state))
         here.page.locator(".form").get_by_label(mark).check()
     here.settle()
-    mdp = fq.run(here.experiment).mdp
+    mdp = fq.run(here.history.now.experiment).mdp
     assert mdp.start.tolist() == [1, 0, 0] and mdp.terminal.tolist() == [False, False, True]
     assert here.page.locator(".entry").count() == here.page.locator(".ring").count() == 1
 
@@ -222,22 +249,20 @@ def test_starts_and_terminal_states_are_marked_on_the_picture(visit):
 @pytest.mark.parametrize(
     ("separator", "heading"), [("\t", "s\ta\tto\tp\tr\r\n"), (",", ""), (" ", "")]
 )
-def test_a_paste_lands_whole(visit, separator, heading):
-    here = visit("Environment", SHORT)
-    here.click("Blank")
+def test_a_paste_lands_whole(editor, separator, heading):
+    here = editor(SHORT, Draft())
     assert cells(here) == cells(here, "states") == []
     text = "".join(separator.join(map(str, row)) + "\r\n" for row in ROWS)
     paste(here, "State of outcomes row 1", heading + text)
-    assert rows_of(here.experiment) == list(ROWS)
+    assert rows_of(here.history.now.experiment) == list(ROWS)
 
 
-def test_a_long_paste_lands_whole_and_one_too_wide_is_refused(visit):
-    here = visit("Environment", SHORT)
-    here.click("Blank")
+def test_a_long_paste_lands_whole_and_one_too_wide_is_refused(editor):
+    here = editor(SHORT, Draft())
     paste(here, "Reward of outcomes row 1", "a\tb\tc\n" * 2)
     assert "has 3 columns" in here.page.get_by_role("alert").inner_text() and not cells(here)
     paste(here, "State of outcomes row 1", "".join(f"{i},go,{i + 1},1,0\n" for i in range(130)))
-    assert len(rows_of(here.experiment)) == 130
+    assert len(rows_of(here.history.now.experiment)) == 130
     expect(here.page.get_by_text("so it has only the tables")).to_be_visible()
 
 

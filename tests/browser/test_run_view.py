@@ -59,12 +59,8 @@ def test_the_first_screen_has_it_all_in_few_words(visit, name):
 @pytest.mark.parametrize(("name", "pair"), [("blessing", 57), ("paper", 27), ("riverswim", 9)])
 def test_dragging_the_playhead_shows_the_librarys_values_with_no_rerun(visit, name, pair):
     experiment = SCREENS[name]
-    here, sent = visit(experiment=experiment, size=LAPTOP), []
-    here.page.expose_function("noteSent", lambda: sent.append(1))
-    here.page.evaluate(
-        "() => { const { send } = WebSocket.prototype;"
-        "WebSocket.prototype.send = function (data) { noteSent(); send.call(this, data); }; }"
-    )
+    here = visit(experiment=experiment, size=LAPTOP)
+    runs = here.runs_asked_for
     canvas = here.page.get_by_label("The table of ImAvg")
     at_the_end = pixels(canvas)
     drag_playhead(here, 0.4)
@@ -80,9 +76,9 @@ def test_dragging_the_playhead_shows_the_librarys_values_with_no_rerun(visit, na
     }
     error = stopped.results["eqavg"].error[:, -1].mean()
     assert float(here.page.locator(".dot").first.inner_text()) == pytest.approx(error, rel=0.01)
-    assert sent == []
+    assert here.runs_asked_for == runs
     here.slide("agents", "ArrowRight")
-    assert sent and step(here) == 0.4 * experiment.steps
+    assert here.runs_asked_for > runs and step(here) == 0.4 * experiment.steps
 
 
 def test_the_playhead_plays_takes_keys_and_leads_to_its_round(visit):

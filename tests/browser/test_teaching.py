@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 import fedq_core as fq
+from fedq_core.base.words import counted
 from fedq_core.teaching.lessons import BUILT_IN
 from tests.browser.driver import drawn_curves
 from tests.processes import dashboard
@@ -136,14 +137,10 @@ def test_a_sweep_stops_resumes_and_opens_a_point(visit):
     here.click("Stop")
     left = int(re.search(r"Resume: (\d+) point", here.text)[1])
     assert 0 < left < 16 and "every point" not in here.text
-    here.page.reload()
-    expect(here.page.get_by_role("button", name="Resume")).to_be_visible()
-    here.page.get_by_role("button", name="Resume").click()
-    here.page.wait_for_function(
-        "() => new Set(document.querySelector('.js-plotly-plot')?._fullData?.[0].x).size === 16"
-    )
-    expect(here.page.get_by_role("button", name="Stop")).to_have_count(0)
-    here.settle()
+    here.reload()
+    here.click(f"Resume: {counted(left, 'point')} to go")
+    plot = here.page.locator(".js-plotly-plot").first
+    assert plot.evaluate("plot => new Set(plot._fullData[0].x).size") == 16
     assert "Resume" not in here.text and "above EqAvg's" in here.text
     here.choose("Point", "τ = 22")
     here.click("Open in Explore")
