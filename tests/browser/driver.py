@@ -79,12 +79,10 @@ class Visit:
         self.requests.append(request.url)
 
     def leave(self, blank_url):
-        """Leave the tab as it was found. Its process stays, if the blank page is of the same host."""
+        """Leave the tab as it was found. It keeps its process on a blank page of the same host."""
         self.page.unroute_all()
         self.page.mouse.move(0, 0)
-        self.page.evaluate(
-            "() => { try { localStorage.clear(); sessionStorage.clear() } catch {} }"
-        )
+        self.page.evaluate("try { localStorage.clear(); sessionStorage.clear() } catch {}")
         self.page.goto(blank_url)
         self.page.remove_listener("request", self.note_request)
         self.page.remove_listener("pageerror", self.note_crash)

@@ -15,7 +15,9 @@ FILES = {
 }
 PAGE = b"""<!doctype html><html lang="en"><meta charset="utf-8"><title>A view</title>
 <link rel="icon" href="data:,"><link rel="stylesheet" href="/hosts/handout.css">
-<style>@font-face { font-family: "Source Sans"; font-weight: 100 900; src: url(/font.woff2) }</style>
+<style>
+@font-face { font-family: "Source Sans"; font-weight: 100 900; src: url(/font.woff2) }
+</style>
 <body class="handout"><main></main>"""
 # The dashboard's own adapter, with a stand-in for Streamlit that keeps what the view sends.
 SHOW = """async (data) => {

@@ -6,9 +6,18 @@
 // and in order, "run on save", which does nothing while no file is watched. So the bit is flipped
 // just before each request, and the run that counts is one that begins after the last echo.
 (() => {
-  // Field numbers in Streamlit's BackMsg, ForwardMsg and SessionStatus. A test holds them to its protos.
-  const FIELDS = { rerun_script: 11, set_run_on_save: 6, new_session: 4, script_finished: 6, session_status_changed: 9, run_on_save: 1 };
-  const FINISHED_SUCCESSFULLY = 0;
+  // Field numbers in Streamlit's messages. test_driver.py holds them to its definitions.
+  const FIELDS = {
+    rerun_script: 11,
+    set_run_on_save: 6,
+    fragment_id: 5,
+    is_auto_rerun: 6,
+    new_session: 4,
+    script_finished: 6,
+    session_status_changed: 9,
+    run_on_save: 1,
+  };
+  const [PAGE_FINISHED, FRAGMENT_FINISHED] = [0, 3];
   const LONGEST_DEBOUNCE = 250;
   let line = { asked: 0, echoed: 0, hasBegun: false, isAnswered: true };
 
@@ -34,15 +43,18 @@
     const status = message[FIELDS.session_status_changed];
     if (status && (fieldsOf(status)[FIELDS.run_on_save] ?? 0) !== line.echoed % 2) line.echoed++;
     if (message[FIELDS.new_session]) line.hasBegun = line.echoed >= line.asked;
-    if (message[FIELDS.script_finished] === FINISHED_SUCCESSFULLY) line.isAnswered = line.hasBegun;
+    const ending = message[FIELDS.script_finished];
+    if (ending === PAGE_FINISHED || (ending === FRAGMENT_FINISHED && line.isFragment)) line.isAnswered ||= line.hasBegun;
   }
 
   const { send } = WebSocket.prototype;
   WebSocket.prototype.send = function (bytes) {
-    if (fieldsOf(bytes)[FIELDS.rerun_script]) {
+    const request = fieldsOf(bytes)[FIELDS.rerun_script];
+    if (request && !fieldsOf(request)[FIELDS.is_auto_rerun]) {
       if (line.socket !== this) line = { socket: this, asked: 0, echoed: 0 };
       this.addEventListener("message", hear);
-      Object.assign(line, { asked: line.asked + 1, hasBegun: false, isAnswered: false });
+      const isFragment = Boolean(fieldsOf(request)[FIELDS.fragment_id]?.length);
+      Object.assign(line, { asked: line.asked + 1, isFragment, hasBegun: false, isAnswered: false });
       rendered.requests++;
       send.call(this, Uint8Array.of(FIELDS.set_run_on_save << 3, line.asked % 2));
     }

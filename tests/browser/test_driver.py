@@ -1,6 +1,7 @@
 """The tests' own waiting, on which every other test in the browser leans."""
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.SessionStatus_pb2 import SessionStatus
 
@@ -27,7 +28,7 @@ def test_an_older_run_is_not_taken_for_the_answer_to_a_newer_request(visit):
     assert here.experiment.agents == int(here.control("agents").inner_text().split()[-1]) > 9
     numbers = {
         field.name: field.number
-        for message in (BackMsg, ForwardMsg, SessionStatus)
+        for message in (BackMsg, ClientState, ForwardMsg, SessionStatus)
         for field in message.DESCRIPTOR.fields
     }
     assert here.page.evaluate("rendered.FIELDS").items() <= numbers.items()

@@ -23,7 +23,7 @@ ROWS = CLASSICS["Machine repair"].rows
 
 @pytest.fixture
 def editor(mount):
-    """The editor alone, as wide as on a laptop's page. Its `history` is what Python has been told."""
+    """The editor alone, as wide as on a laptop. Its `history` is what Python has been told."""
 
     def open_editor(experiment, draft=None, **options):
         history = History(EditorState(experiment, draft))
