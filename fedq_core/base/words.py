@@ -37,8 +37,7 @@ def shown(value: object, limit: int = 60) -> str:
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, int) and abs(value) > 10**limit:
         return f"a number of more than {limit} digits"
-    text = " ".join(_BRIEF.repr(value).splitlines())
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return clipped(" ".join(_BRIEF.repr(value).splitlines()), limit)
 
 
 def listed(items: Sequence[str], limit: int = 6, separator: str = ", ") -> str:
@@ -51,6 +50,15 @@ def listed(items: Sequence[str], limit: int = 6, separator: str = ", ") -> str:
 def counted(count: int, noun: str) -> str:
     """'1 run', or '2,000 runs'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def more_or_fewer(change: int, noun: str) -> str:
+    """'5 more walls', or '1 wall fewer'."""
+    return counted(change, f"more {noun}") if change > 0 else f"{counted(-change, noun)} fewer"
+
+
+def clipped(text: str, limit: int = 20) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def with_subscripts(html: str) -> str:

@@ -1,10 +1,10 @@
 """What a visitor is working on, and every change to it, so that Undo brings back anything."""
 
-from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.experiment import Experiment
+from fedq_core.experiment.naming import Case
 from fedq_core.experiment.renaming import renamed
 
 UNDO_DEPTH = 500
@@ -14,6 +14,12 @@ UNDO_DEPTH = 500
 class EditorState:
     experiment: Experiment
     draft: Draft | None = None  # of its MDP, if that holds anything that the experiment does not
+    tuned: bool = False
+    pins: tuple[Case, ...] = ()
+
+    @property
+    def case(self) -> Case:
+        return Case(self.experiment, self.tuned)
 
     @property
     def is_unfinished(self) -> bool:
@@ -21,36 +27,57 @@ class EditorState:
 
     def with_experiment(self, experiment: Experiment) -> "EditorState":
         same_world = experiment.environment == self.experiment.environment
-        return EditorState(experiment, self.draft if same_world else None)
+        return replace(self, experiment=experiment, draft=self.draft if same_world else None)
 
     def with_draft(self, draft: Draft) -> "EditorState":
         """A valid draft becomes the MDP at once, and the team follows its new names."""
         draft = draft.replace(renamed=(*(self.draft.renamed if self.draft else ()), *draft.renamed))
         if draft.problem:
-            return EditorState(self.experiment, draft)
+            return replace(self, draft=draft)
         table, rest = draft.table, draft.respelt()
         experiment = renamed(self.experiment, draft.renamed).replace(environment=table)
-        return EditorState(experiment, None if Draft.of(table, table.build(0)[0]) == rest else rest)
+        says_no_more = Draft.of(table, table.build(0)[0]) == rest
+        return replace(self, experiment=experiment, draft=None if says_no_more else rest)
 
 
 @dataclass
 class History:
     now: EditorState
-    past: deque[EditorState] = field(default_factory=lambda: deque(maxlen=UNDO_DEPTH))
-    future: list[EditorState] = field(default_factory=list)
+    past: tuple[EditorState, ...] = ()
+    future: tuple[EditorState, ...] = ()
+    before: Case | None = None  # the case until the last step that changed it
+    _gesture: tuple[str, "History"] | None = None  # its name, and all of this as it began
 
-    def record(self, editor_state: EditorState) -> None:
+    def record(self, editor_state: EditorState, gesture: str = "") -> None:
+        """Changes that follow one another under the name of one gesture are one step."""
+        if editor_state == self.now:
+            return
+        if gesture and self._gesture and self._gesture[0] == gesture:
+            start = self._gesture[1]
+            self.now, self.past, self.future = start.now, start.past, start.future
+            self.before = start.before
+        else:
+            start = replace(self, _gesture=None)
         if editor_state != self.now:
-            self.past.append(self.now)
-            self.future.clear()
-            self.now = editor_state
+            self._step(editor_state, (*self.past, self.now)[-UNDO_DEPTH:], ())
+        self._gesture = (gesture, start) if gesture else None
 
     def undo(self) -> None:
         if self.past:
-            self.future.append(self.now)
-            self.now = self.past.pop()
+            self._step(self.past[-1], self.past[:-1], (*self.future, self.now))
 
     def redo(self) -> None:
         if self.future:
-            self.past.append(self.now)
-            self.now = self.future.pop()
+            self._step(self.future[-1], (*self.past, self.now), self.future[:-1])
+
+    def forget_before(self) -> None:
+        self.before = None
+        if self._gesture:
+            self._gesture[1].before = None
+
+    def _step(
+        self, now: EditorState, past: tuple[EditorState, ...], future: tuple[EditorState, ...]
+    ) -> None:
+        if now.case != self.now.case:
+            self.before = self.now.case
+        self.now, self.past, self.future, self._gesture = now, past, future, None

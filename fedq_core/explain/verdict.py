@@ -73,7 +73,8 @@ def _outvoted(run: Run) -> str:
     ):
         return ""
     who = "only" if cover.exclusive.any() else "busiest"
-    return f", where a move's {who} visitor is outvoted {K - 1:,} to 1"
+    fate = "has just half the vote" if K == 2 else f"is outvoted {K - 1:,} to 1"
+    return f", where a move's {who} visitor {fate}"
 
 
 def coverage_headline(cover: Coverage) -> str:

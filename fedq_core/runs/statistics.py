@@ -33,6 +33,20 @@ def mean_interval(values: Floats, confidence: float = 0.95) -> Interval:
     return Interval(mean, mean - half, mean + half)
 
 
+def difference_interval(values: Floats, others: Floats, confidence: float = 0.95) -> Interval:
+    """Welch's interval for the difference between the means of two independent samples."""
+    mean, runs = values.mean() - others.mean(), np.array([len(values), len(others)])
+    if runs.min() == 1:
+        return Interval(mean, mean * np.nan, mean * np.nan)
+    scale = max(np.abs(values).max(), np.abs(others).max(), 1e-300)
+    variances = np.array([(each / scale).var(ddof=1) for each in (values, others)]) / runs
+    if not (total := variances.sum()):
+        return Interval(mean, mean, mean)
+    freedom = 1 / ((variances / total) ** 2 / (runs - 1)).sum()
+    half = stdtrit(freedom, (1 + confidence) / 2) * np.sqrt(total) * scale
+    return Interval(mean, mean - half, mean + half)
+
+
 def half_width(deviation: Floats, runs: int, confidence: float = 0.95) -> Floats:
     return np.asarray(stdtrit(runs - 1, (1 + confidence) / 2) * (deviation / np.sqrt(runs)))
 

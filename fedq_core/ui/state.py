@@ -1,9 +1,10 @@
 """What a visitor's session holds: one Experiment, its history, and how it is being viewed."""
 
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 from urllib.parse import parse_qsl
 
@@ -25,7 +26,6 @@ Memory = TypeVar("Memory")
 @dataclass
 class Session:
     history: History
-    pins: list[Case]
     view: dict[str, str]  # choices that are not the experiment's
     refusal: str | None  # of the last change
     bad_link: str | None
@@ -35,6 +35,7 @@ class Session:
     reservation: Reservation = field(default_factory=Reservation)
     estimated: float = 0  # seconds, of all that the gate has let through in this run of the page
     incoming: bytes | None = None  # an experiment's file that has not been read yet
+    gesture: str = ""  # the name under which changes are being recorded
     is_recalled: bool = False
     page: str = ""
     arrived: bool = False  # whether that page has been drawn to its end
@@ -69,8 +70,9 @@ def recall(query: str) -> None:
 
 def _opened(query: dict[str, str]) -> Session:
     found = read_address(query)
-    history = History(EditorState(found.experiment, found.draft))
-    return Session(history, found.pins, found.view, found.left_out, found.bad_link)
+    tuned = found.view.pop(BEST, "") == "on"
+    history = History(EditorState(found.experiment, found.draft, tuned, tuple(found.pins)))
+    return Session(history, found.view, found.left_out, found.bad_link)
 
 
 def kept(kind: type[Memory], name: str = "") -> Memory:
@@ -82,25 +84,67 @@ def current() -> Experiment:
     return session().experiment
 
 
-def case() -> Case:
-    return Case(current(), tuned=session().view.get(BEST) == "on")
-
-
-def pin() -> None:
-    if case() not in (pins := session().pins):
-        if len(pins) == MOST_PINS:
-            raise InputError(f"{MOST_PINS} runs are pinned already. Remove one to pin another.")
-        pins.append(case())
-
-
 def editor_state() -> EditorState:
     return session().history.now
 
 
+def _record(changed: EditorState) -> None:
+    own = session()
+    own.history.record(changed, own.gesture)
+
+
+@contextmanager
+def gesture(name: str) -> Iterator[None]:
+    """Changes that follow one another under one name, even over several runs, are undone as one."""
+    own = session()
+    outer, own.gesture = own.gesture, name
+    try:
+        yield
+    finally:
+        own.gesture = outer
+
+
+def case() -> Case:
+    return editor_state().case
+
+
+def before() -> Case | None:
+    """The case until the last change, gesture, Undo or Redo that changed it."""
+    return session().history.before
+
+
+def forget_before() -> None:
+    session().history.forget_before()
+
+
+def set_tuned(on: bool) -> None:
+    _record(replace(editor_state(), tuned=on))
+
+
+def pins() -> tuple[Case, ...]:
+    return editor_state().pins
+
+
+def pin(case: Case) -> None:
+    if case not in pins():
+        if len(pins()) == MOST_PINS:
+            raise InputError(f"{MOST_PINS} runs are pinned already. Remove one to pin another.")
+        _record(replace(editor_state(), pins=(*pins(), case)))
+
+
+def unpin(case: Case) -> None:
+    _record(replace(editor_state(), pins=tuple(each for each in pins() if each != case)))
+
+
+def go_back_to(case: Case) -> None:
+    """Make this the experiment, with its best η or without."""
+    session().bad_link = None
+    _record(replace(editor_state().with_experiment(case.experiment), tuned=case.tuned))
+
+
 def adopt(experiment: Experiment) -> None:
     """Make this the experiment. An unfinished MDP stays, unless the environment is another."""
-    session().bad_link = None
-    session().history.record(editor_state().with_experiment(experiment))
+    go_back_to(Case(experiment, case().tuned))
 
 
 def adopt_within_limits(experiment: Experiment) -> None:
@@ -108,16 +152,16 @@ def adopt_within_limits(experiment: Experiment) -> None:
     adopt(experiment)
 
 
-def start_afresh(experiment: Experiment) -> None:
-    """Make this the experiment, and drop any unfinished MDP."""
+def start_afresh(experiment: Experiment, draft: Draft | None = None) -> None:
+    """Make this the experiment, and drop any unfinished MDP or put `draft` in its place."""
     session().bad_link = None
-    session().history.record(EditorState(experiment))
+    _record(replace(editor_state(), experiment=experiment, draft=draft))
 
 
 def adopt_draft(draft: Draft) -> None:
     changed = editor_state().with_draft(draft)
     check_size(changed.experiment)
-    session().history.record(changed)
+    _record(changed)
 
 
 def change(**changes: Any) -> None:

@@ -116,9 +116,11 @@ def check_verdict(run, measure):
     assert rest == ", in this one run" if runs == 1 else significant(low, high)
     if runs > 1 and rest not in ("", ", which is more than the noise"):
         who, votes = re.fullmatch(
-            r", where a move's (\w+) visitor is outvoted (\d+) to 1", rest
+            r", where a move's (\w+) visitor "
+            r"(?:is outvoted (?!1 )(\d+) to 1|has just half the vote)",
+            rest,
         ).groups()
-        assert (high, int(votes)) == ("EqAvg", len(run.policies) - 1)
+        assert (high, int(votes or 1)) == ("EqAvg", len(run.policies) - 1)
         assert (who == "only") == ((run.coverage.mu > 0).sum(axis=0) == 1).any()
         assert curves[high][:, -1].mean() < curves[high][:, -len(curves[high].T) // 3].mean()
         return "cause"

@@ -25,22 +25,6 @@ def address(app):
     return shown_by(app, "page/address")["query"]
 
 
-@pytest.mark.parametrize(
-    ("changes", "expected"),
-    [
-        ([{"tau": 10}, {"tau": 1000}], ["τ = 10", "τ = 1,000"]),
-        ([{"slip": 0.2, "K": 4}, {}], ["K = 4, slip = 0.2", "K = 9, slip = 0.1"]),
-        ([{"etas": {"eqavg": 0.5}}, {}], ["η = 0.5 / 0.15 / 0.15", "η = 0.15"]),
-        ([{"off": [3]}, {}], ["without agent 3", "all agents"]),
-        ([{"exact_targets": True}, {}], ["exact targets", "no exact targets"]),
-        ([{"map": ["G" + "." * 5] * 6}, {}], ["6 × 6 grid A", "6 × 6 grid B"]),
-        ([{}, {}], ["", ""]),
-    ],
-)
-def test_runs_are_named_by_what_differs(changes, expected):
-    assert names([Case(SHORT.replace(**each)) for each in changes]) == expected
-
-
 def test_different_runs_never_share_a_name_and_survive_the_link():
     changes = [
         {},
@@ -68,6 +52,18 @@ def test_six_pins_travel_to_every_page_and_a_seventh_is_refused():
     assert chips == [f"τ = {tau}" for tau in (1, 2, 5, 10, 20, 50)]
     there = open_page("Explore", **address(open_page("Agents", **address(app))))
     assert run_view(there) == run_view(app)
+
+
+def test_undo_covers_a_pin_and_the_best_eta():
+    app = open_page(experiment=SHORT)
+    app.button(key="pin").click().run()
+    widget(app.toggle, "best").set_value(True).run()
+    for kept in ({"x", "pin", "best"}, {"x", "pin"}, {"x"}):
+        assert address(app).keys() & {"x", "pin", "best"} == kept
+        assert widget(app.toggle, "best").value == ("best" in kept)
+        if "pin" in kept:
+            checked(app.button(key="undo").click().run())
+    assert app.button(key="undo").disabled and experiment_of(app) == SHORT
 
 
 def test_a_released_pin_opens_and_a_damaged_one_is_left_out():

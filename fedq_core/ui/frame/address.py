@@ -21,8 +21,8 @@ def outlasts_a_reload() -> bool:
 def everywhere() -> dict[str, str]:
     """What travels to every page. It is empty for the experiment that the dashboard opens on."""
     own, link = state.session(), experiment_link()
-    if own.pins and link[LINK] != TOO_LARGE:
-        pins = pins_token(own.pins, own.experiment)
+    if state.pins() and link[LINK] != TOO_LARGE:
+        pins = pins_token(state.pins(), own.experiment)
         if pins and len(pins + "".join(link.values())) <= LONGEST_TOKEN:
             link[PIN] = pins
     if state.case().tuned:

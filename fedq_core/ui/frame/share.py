@@ -35,7 +35,7 @@ def panel() -> None:
             url = f"{st.context.url or ''}?{urlencode(query | address.experiment_link())}"
             st.code(url, language=None)
             _copy("Copy the link", url)
-            if state.session().pins and address.PIN not in query:
+            if state.pins() and address.PIN not in query:
                 st.info("The pins do not fit in the link.")
         else:
             st.info("This experiment is too large for a link, and a reload would lose it. Save it.")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
+from fedq_core.experiment.naming import Case
 from fedq_core.figures.web import WEB, source
 from fedq_core.learning.compiled import compiler
 from fedq_core.ui import state
@@ -103,8 +104,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
 def go_to(title: str, experiment: Experiment | None = None) -> None:
     """A given experiment is run as it is, at its own learning rates."""
     if experiment:
-        state.adopt(experiment)
-        state.set_view(state.BEST, "off")
+        state.go_back_to(Case(experiment))
     st.switch_page(PAGES[title])
 
 
@@ -156,8 +156,10 @@ def _warn_of_loss(title: str) -> None:
 
 
 def _pin_button() -> None:
-    pinned = state.case() in state.session().pins
-    widgets.button("Pin", state.pin, key="pin", type="tertiary", disabled=pinned)
+    pinned = state.case() in state.pins()
+    widgets.button(
+        "Pin", lambda: state.pin(state.case()), key="pin", type="tertiary", disabled=pinned
+    )
 
 
 def _choose_controls() -> None:

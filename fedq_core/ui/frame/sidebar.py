@@ -111,7 +111,7 @@ def control(experiment: Experiment, name: str) -> None:
             BEST_RATES,
             "best",
             state.case().tuned,
-            lambda on: state.set_view(state.BEST, "on" if on else "off"),
+            state.set_tuned,
         )
     elif name == "eta" and state.case().tuned:
         _best_rates()

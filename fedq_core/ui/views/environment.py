@@ -12,7 +12,6 @@ from fedq_core.experiment import painting
 from fedq_core.experiment.drafts import MOST_ROWS, Draft
 from fedq_core.experiment.environments import CATALOGUE, Environment, Grid, Table
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.experiment.history import EditorState
 from fedq_core.explain.run import mdp_warnings
 from fedq_core.figures import mdp_editor
 from fedq_core.formats.files import WRITERS
@@ -130,7 +129,7 @@ def _begin_with(world: Environment) -> None:
 
 
 def _draw(draft: Draft) -> None:
-    state.session().history.record(EditorState(state.current(), draft))
+    state.start_afresh(state.current(), draft)
     state.set_view("editor", "table")
 
 

@@ -78,7 +78,7 @@ def verdict_row(run: Run, view: View) -> bool:
 
 def _compared(run: Run, measure: str) -> tuple[dict[str, Run], str, list[dict[str, Any]]]:
     """The runs to draw by name, the current one's name, and a chip for each pin."""
-    now, pins = state.case(), state.session().pins
+    now, pins = state.case(), state.pins()
     *labels, current = names([*pins, now])
     runs, chips = {}, []
     for label, pin in zip(labels, pins, strict=True):
@@ -114,7 +114,9 @@ def _handle_event(event: Mapping[str, Any]) -> None:
         case {"view": str(name), "value": value}:
             state.set_view(name, str(value))
         case {"unpin": key}:
-            own.pins = [pin for pin in own.pins if _key(pin) != key]
+            for pin in state.pins():
+                if _key(pin) == key:
+                    state.unpin(pin)
         case {"run": str(key)}:
             own.approved.append(key)
         case {"agent": int(agent), "on": bool(on)}:
