@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -27,6 +28,17 @@ from fedq_core.sweeps.folder import versions
 from fedq_core.sweeps.study import Study, parse_values
 
 LISTED_STATES = 40
+ANSWERS = {
+    "model": "which model to take from a file of many",
+    "labels": "whether labels that differ only in case or spacing are the same, or apart",
+    "order": "the axes of the transitions: SAS, ASS or SSA; next state first, NAS, ANS or NSA",
+    "reward_order": "the axes of a square array of rewards: SA or AS",
+    "count_from": "the number of the first state in an array that lists states: 0 or 1",
+    "payoff": "what an array holds: reward or cost",
+    "decimal": "the decimal mark, . or ,",
+    "sheet": "which sheet of a workbook to read",
+    "margin": "what the empty rows and columns at a map's edge are: open or none",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -66,9 +78,16 @@ def _example(options: argparse.Namespace) -> None:
 
 def _inspect(options: argparse.Namespace) -> None:
     """Read an MDP and show what was understood."""
-    names = ("gamma", "order", "payoff", "decimal", "sheet", "model")
-    given = {name: getattr(options, name) for name in names}
-    answers = Answers(**given, terminal="True" if options.terminal else None)
+    given = {name: getattr(options, name) for name in ("gamma", *ANSWERS)}
+    terminal = None if options.terminal is None else str(options.terminal)
+    answers = Answers(**given, terminal=terminal)
+    for word in options.columns:
+        if not re.fullmatch(r"(?s).+=\w+", word):
+            raise InputError(
+                f"--columns must read like fin=done,weather=none, but is {shown(word)}."
+            )
+        for heading_and_role in re.findall(r"(?s)(.+?=\w+)(?:,|$)", word):
+            answers = answers.given("columns", heading_and_role)
     found = read_paths(options.files, answers).with_terminal(options.terminal)
     mdp = found.mdp
     best = solve(mdp)
@@ -187,12 +206,20 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_inspect, "inspect river.csv --gamma 0.95")
     add("files", nargs="+", metavar="MDP_FILE", help="one file, or several files of arrays")
     add("--gamma", type=float, metavar="G", help="the discount; it overrides the file's")
-    add("--terminal", action="store_true", help="end at states that only loop back with reward 0")
-    add("--model", help="which model to take from a file of many")
-    add("--order", help="the axes of the transitions: SAS, ASS or SSA")
-    add("--payoff", help="what an array holds: reward or cost")
-    add("--decimal", help="the decimal mark, . or ,")
-    add("--sheet", help="which sheet of a workbook to read")
+    add(
+        "--columns",
+        action="append",
+        default=[],
+        metavar="HEADING=ROLE,...",
+        help="the role of a column or an array, or none; may be repeated",
+    )
+    add(
+        "--terminal",
+        action=argparse.BooleanOptionalAction,
+        help="treat as terminal the states that only loop back with reward 0, or are asked about",
+    )
+    for name, meaning in ANSWERS.items():
+        add(f"--{name.replace('_', '-')}", help=meaning)
 
     vary = {"action": "append", "metavar": "NAME=V,V,..."}
     add = command(_handout, "handout paper.json --vary tau=10,50,100 --out demo.html")

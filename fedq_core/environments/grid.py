@@ -73,21 +73,44 @@ def cell_label(row: int, column: int) -> str:
     return f"r{row}c{column}"
 
 
+def drawn_map(text: str) -> list[str]:
+    """A character for each cell, with any blank margin. An empty cell of a table is a blank."""
+    text = text.upper().replace("\xa0", " ")
+    if "[" in text:  # a list, as code has it
+        text = re.sub(r"""\] *, *\[""", "\n", text)
+        rows = re.findall(r"""["']([^"'\r\n,]{2,})["']""", text)
+        text = "\n".join(rows) if len(rows) > 1 else re.sub(r"\] *,|[\[\]]", "", text)
+    lines = re.split(r"\r*\n|\r", text)
+    if len(quoted := re.findall(r"""["']([^"'\r\n,;\t]{2,})["']""", text)) > 1 and len(lines) == 1:
+        lines = quoted
+    table = [re.split(r"[,;\t]", re.sub("[\"']", "", line)) for line in lines]
+    if any(len(cell.strip()) > 1 for row in table for cell in row) or max(map(len, table)) == 1:
+        return ["".join(row) for row in table]
+    return ["".join(cell.strip() or " " for cell in row) if row != [""] else "" for row in table]
+
+
 def spelt_map(lines: str | Sequence[str]) -> list[str]:
-    """A character for each cell. Blanks are cells, unless they only space out the letters."""
-    text = (lines if isinstance(lines, str) else "\n".join(lines)).upper().replace("\xa0", " ")
-    if len(quoted := re.findall(r"""["']([^"'\r\n,]{2,})["']""", text)) > 1:
-        text = "\n".join(quoted)
-    text = re.sub(r"""\] *, *\[""", "\n", text)
-    text = re.sub(r""" ?[,;\t][ \t]*|["'\[\]]""", "", "\n".join(text.splitlines()))
-    rows = [row.rstrip() for row in textwrap.dedent(text).splitlines() if row.strip()]
-    packed = [row.replace(" ", "") for row in rows]
-    is_spaced = not any(re.search(r"\S\S", row) for row in rows)
-    is_padded = not any(" " in row.strip() for row in rows)
-    if re.search("[.F]", text) and (is_spaced or is_padded):
-        return packed
-    width = max(map(len, rows), default=0)
-    return [row.ljust(width) for row in rows] if packed != rows else rows
+    """With no margin. Blanks are cells, unless they only space out a map that marks open ones."""
+    drawn = drawn_map(lines if isinstance(lines, str) else "\n".join(lines))
+    filled = [i for i, row in enumerate(drawn) if row.strip()]
+    if not filled:
+        return []
+    drawn = drawn[filled[0] : filled[-1] + 1]
+    rows = [row.rstrip() for row in textwrap.dedent("\n".join(drawn)).split("\n")]
+    width = max(map(len, rows))
+    if re.search("[.F]", "".join(rows)):
+        packed = [row.replace(" ", "") for row in rows if row]
+        places = {tuple(i for i, mark in enumerate(row) if mark != " ") for row in rows if row}
+        is_spaced = not any(re.search(r"\S\S", row) for row in rows)
+        is_ragged = len(set(map(len, filter(None, drawn)))) > 1
+        is_padded = is_ragged and not any(" " in row.strip() for row in rows)
+        is_even = len(set(map(len, packed))) == 1
+        if len(places) == 1 or ((is_spaced or is_padded) and is_even):
+            return packed
+        if " " not in "".join(drawn):
+            return packed
+        rows = [row for row, line in zip(rows, drawn, strict=True) if line]
+    return [row.ljust(width) for row in rows]
 
 
 def parse_map(lines: str | Sequence[str]) -> tuple[str, ...]:

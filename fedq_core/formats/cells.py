@@ -2,13 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 
 from fedq_core.formats.answers import Answers
+from fedq_core.formats.rows import UNCOMPUTED
 
 PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 WHOLE = re.compile(r"([+-]?\d{1,18})([.,]0*)?", re.ASCII)
-MISSING = ("", "NA", "NaN", "nan")
+SCIENTIFIC = re.compile(r"[+-]?\d\.\d+[eE]\+(0\d|1[0-7])", re.ASCII)  # as NumPy writes ids
+MISSING = ("", "NA", "N/A", "NaN", "nan", "None", "null", "NULL", "-")
+ERROR = re.compile(r"#N/[AD]|#NV|#[¡¿]?[A-ZÀ-Ý/0]{3,}[!?]|Err:5\d\d")  # of a spreadsheet
 # 1,234 and 1.234 are a fraction in some countries and a thousand in others.
 THOUSAND_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = {
@@ -16,8 +20,8 @@ GROUPED = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?"),
 }
 TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "’": "'", "⁄": "/"})
-TRUE = {"1", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "1.0", "1,0", "1.00"}
-FALSE = {"", "0", "false", "f", "no", "n", "falsch", "faux", "falso", "0.0", "0,0", "0.00"}
+TRUE = {"true", "t", "yes", "y", "x", "wahr", "ja", "vrai", "oui", "verdadero", "vero", "sí", "si"}
+FALSE = {"", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"}
 
 # A spreadsheet would run these as formulas, and `#` would begin a comment.
 FORMULA = re.compile(r"'*[=+\-@#]")
@@ -34,7 +38,7 @@ def unescaped(cell: str) -> str:
 def decimal_mark(cells: Iterable[str], likely: str | None, answers: Answers) -> str:
     """The mark that the numbers themselves show. Where they allow both, ask."""
     shown_marks, doubtful = set(), None
-    for cell in cells:
+    for cell in (each.strip("()") for each in cells):
         if THOUSAND_OR_FRACTION.fullmatch(cell):
             doubtful = doubtful if cell[-4] == likely else cell
         elif last := re.search(r"([.,])[^.,]*$", cell[:50]):
@@ -50,14 +54,14 @@ def decimal_mark(cells: Iterable[str], likely: str | None, answers: Answers) -> 
 
 
 def number(cell: str, mark: str = ".") -> float:
-    """Read 0.25, 0,25, 1/4, 25% or 1,000.5. Anything else is NaN."""
+    """Read 0.25, 0,25, 1/4, 25% or 1,000.5, and any of them in brackets as negative. Else NaN."""
     if len(cell) > 400:
         return math.nan
     text, scale = cell.translate(TYPOGRAPHY).strip(), 1
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = f"-{text[1:-1].strip()}"
     if text.endswith("%"):
         text, scale = text[:-1].rstrip(), 100
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
-        text = f"-{text[1:-1]}"
     above, slash, below = text.partition("/")
     divisor = scale * _decimal(below.strip(), mark) if slash else scale
     return _decimal(above.strip(), mark) / divisor if divisor else math.nan
@@ -70,10 +74,31 @@ def _decimal(text: str, mark: str) -> float:
     return float(text) if PLAIN.fullmatch(text) else math.nan
 
 
+def is_number(cell: str) -> bool:
+    return not (math.isnan(number(cell)) and math.isnan(number(cell, ",")))
+
+
+def is_error(cell: str) -> bool:
+    return cell.startswith(UNCOMPUTED) or (cell[:1] in "#E" and bool(ERROR.fullmatch(cell)))
+
+
 def flag(cell: str) -> float:
     """1 or 0, and NaN if it is neither."""
-    word = cell.lower()
-    return 1.0 if word in TRUE else 0.0 if word in FALSE else math.nan
+    if (word := cell.lower()) in TRUE or word in FALSE:
+        return float(word in TRUE)
+    return value if (value := number(cell.replace(",", "."))) in (0, 1) else math.nan
+
+
+def are_flags(cells: Collection[str]) -> bool:
+    """Of a column's distinct cells. With two words for true, such as x and y, they are labels."""
+    if len(cells) > 12 or any(math.isnan(flag(cell)) for cell in cells if cell not in MISSING):
+        return False
+    return len({cell.lower() for cell in cells} & TRUE) < 2
+
+
+def folded(label: str) -> str:
+    """Without case or spaces, but for those that keep two numbers apart."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", label.casefold()) if " " in label else label.casefold()
 
 
 def digits_of(label: str, mark: str = ".") -> str | None:
@@ -85,6 +110,8 @@ def digits_of(label: str, mark: str = ".") -> str | None:
         and " " not in label
     ):
         return re.sub("[.,']", "", label)
+    if len(label) < 40 and SCIENTIFIC.fullmatch(label) and (value := Decimal(label)) % 1 == 0:
+        return str(int(value))
     return match[1] if (match := WHOLE.fullmatch(label)) else None
 
 

@@ -33,6 +33,10 @@ def check_limit(what: str, amount: int, limit: int) -> None:
         raise InputError(f"{what} must be at most {limit:,}, but is {min(amount, 10**30):,}.")
 
 
+def check_lines(data: bytes) -> None:
+    check_limit("The number of rows", data.count(b"\n") or data.count(b"\r"), MAX_ROWS)
+
+
 def check_shape(states: int, actions: int, models: int = 1) -> None:
     check_limit("The number of states", states, MAX_STATES)
     check_limit("States × actions × models", states * actions * models, MAX_PAIRS)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -22,13 +22,14 @@ from fedq_core.formats import (
     policy_table,
     transition_table,
 )
-from fedq_core.formats.answers import Answers
+from fedq_core.formats.answers import Answers, Roles
 from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import (
     MAX_FILE_BYTES,
     MAX_UNPACKED_BYTES,
     MB,
     check_limit,
+    check_lines,
     check_shape,
     decode,
     loadable,
@@ -36,7 +37,8 @@ from fedq_core.formats.documents import (
     read_bytes,
     write_bytes,
 )
-from fedq_core.formats.sheets import NoHeader
+from fedq_core.formats.headers import NoTable
+from fedq_core.formats.rows import is_workbook
 from fedq_core.markov.mdp import MDP, Terminal
 from fedq_core.markov.team import check_alike
 
@@ -63,55 +65,86 @@ def load_mdp(
     path: File | Sequence[File],
     gamma: float | None = None,
     *,
+    columns: Roles | None = None,
     terminal: Terminal = None,
     model: str | int | None = None,
+    labels: str | None = None,
     order: str | None = None,
+    reward_order: str | None = None,
+    count_from: int | None = None,
     payoff: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    margin: str | None = None,
 ) -> MDP:
     """Read an MDP from a file, or from several files of arrays. `mdp.notes` says what was done.
 
     A table with no probabilities is a log of steps, and gives the MDP that they estimate.
     What a file leaves open is never guessed: the InputError names the option that settles it.
 
-    gamma     the discount; it overrides the file's
-    terminal  True makes terminal the states that only loop back with reward 0; or list states
-    model     which model to take from a file of many
-    order     "SAS", "ASS" or "SSA": the axes of the transitions
-    payoff    "reward" or "cost"
-    decimal   "." or ","
-    sheet     the name of a sheet in a workbook
+    gamma         the discount; it overrides the file's
+    columns       a role for a heading or an array, or None: {"fin": "done", "weather": None}
+    terminal      True makes terminal the states that only loop back with reward 0, and those
+                  that are asked about; or list states
+    model         which model to take from a file of many
+    labels        "same" or "apart": labels that differ only in case or spacing
+    order         the transitions' axes: "SAS", "ASS" or "SSA"; with the next state first, "NAS",
+                  "ANS" or "NSA"
+    reward_order  "SA" or "AS": the axes of a square array of rewards
+    count_from    0 or 1: the number of the first state, in an array that lists states
+    payoff        "reward" or "cost"
+    decimal       "." or ","
+    sheet         the name of a sheet in a workbook
+    margin        "open" or "none": the empty rows and columns at the edge of a map
     """
     if model == EVERY_MODEL:
         raise InputError("model must name one model, but is 'all'. Use load_models for them all.")
-    name = None if model is None else str(model)
-    ends = None if terminal is None or terminal is False else "True"
-    answers = Answers(gamma, order, payoff, decimal, sheet, name, ends)
+    answers = Answers(
+        gamma,
+        columns=columns,
+        terminal=None if terminal is None else str(terminal is not False),
+        model=None if model is None else str(model),
+        labels=labels,
+        order=order,
+        reward_order=reward_order,
+        count_from=count_from,
+        payoff=payoff,
+        decimal=decimal,
+        sheet=sheet,
+        margin=margin,
+    )
     return read_paths(path, answers).mdp.with_terminal(terminal)
 
 
+class TableOptions(TypedDict, total=False):
+    """As in `load_mdp`."""
+
+    columns: Roles | None
+    labels: str | None
+    decimal: str | None
+    sheet: str | None
+
+
 def load_models(
-    path: File, gamma: float | None = None, *, decimal: str | None = None, sheet: str | None = None
+    path: File,
+    gamma: float | None = None,
+    *,
+    terminal: bool = False,
+    **options: Unpack[TableOptions],
 ) -> list[MDP]:
     """Every model of a file with a model column, to give one to each agent."""
-    answers = Answers(gamma, decimal=decimal, sheet=sheet, model=EVERY_MODEL)
-    return list(read_paths(path, answers).models.values())
+    answers = Answers(gamma, model=EVERY_MODEL, terminal="True" if terminal else None, **options)
+    return list(read_paths(path, answers).with_terminal(terminal).models.values())
 
 
-def load_policies(
-    path: File, mdp: MDP, *, decimal: str | None = None, sheet: str | None = None
-) -> Floats:
+def load_policies(path: File, mdp: MDP, **options: Unpack[TableOptions]) -> Floats:
     """(K, S, A) behaviour policies from a table of them, or as logged steps estimate them."""
-    named = policy_table.read(read_bytes(path), mdp, Answers(decimal=decimal, sheet=sheet))
-    return named.policies
+    return policy_table.read(read_bytes(path), mdp, Answers(**options)).policies
 
 
-def load_starts(
-    path: File, mdp: MDP, *, decimal: str | None = None, sheet: str | None = None
-) -> Floats:
+def load_starts(path: File, mdp: MDP, **options: Unpack[TableOptions]) -> Floats:
     """(K, S) starts of the agents that `load_policies` reads; the MDP's where none is given."""
-    starts = policy_table.read(read_bytes(path), mdp, Answers(decimal=decimal, sheet=sheet)).starts
+    starts = policy_table.read(read_bytes(path), mdp, Answers(**options)).starts
     return np.where(starts.any(axis=1, keepdims=True), starts, mdp.start)
 
 
@@ -226,8 +259,15 @@ def _read_one(data: bytes, answers: Answers) -> FileContents:
     for magic, name in REFUSED.items():
         if data.startswith(magic):
             raise InputError(f"This file is {name}. {READ}")
-    if data.startswith(b"PK\x03\x04"):
-        return transition_table.read(data, answers)
+    if is_workbook(data):
+        try:
+            return transition_table.read(data, answers)
+        except NoTable:
+            if drawn := letter_map.in_workbook(data, answers):
+                return drawn
+            raise
+    if not data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):  # JSON has no rows
+        check_lines(data)
     text = decode(data)
     head = text[:20_000].replace("\r", "\n")
     uncommented = re.sub(r"(?m)^\s*(#|//|/\*).*", "", head).lstrip()
@@ -237,10 +277,10 @@ def _read_one(data: bytes, answers: Answers) -> FileContents:
         return planner.read(text)
     if all(re.search(rf"(?m)^[ \t]*{word}[ \t]*:", head) for word in ("states", "(values|T)")):
         raise InputError(f"This file is in Cassandra's (PO)MDP format, which is not read. {READ}")
-    if letter_map.is_likely(head):
-        return letter_map.read(text)
+    if letter_map.is_likely(text[:20_000]):
+        return letter_map.read(text, answers)
     try:
         return transition_table.read(data, answers)
-    except NoHeader as error:
+    except NoTable as error:
         letter_map.refuse_other_letters(text[:1_000_000])
         raise InputError(f"{error} {READ}") from None

@@ -1,13 +1,18 @@
-"""A grid world, drawn in letters."""
+"""A grid world, drawn in letters: as text, or with a letter in each cell of a table."""
 
 import re
 
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import listed, shown
-from fedq_core.environments.grid import grid_world, parse_map, spelt_map
+from fedq_core.environments.grid import drawn_map, grid_world, parse_map, spelt_map
+from fedq_core.formats.answers import Answers
 from fedq_core.formats.contents import FileContents
-from fedq_core.formats.documents import check_shape
+from fedq_core.formats.documents import MAX_STATES, check_shape
+from fedq_core.formats.rows import workbook_rows
 
+LETTERS = ". or F for open, # for a wall, S for a start, G for a goal, and H or X for a pit"
+PUNCTUATION = re.compile(r"[\s\"',;\[\]]")
+MOST_CAPTIONS = 8  # lines, above a map or below it
 MEANINGS = {
     "S": "S is a start",
     "G": "G is a goal, which pays 1 and ends the episode",
@@ -21,27 +26,110 @@ MEANINGS = {
 
 
 def is_likely(text: str) -> bool:
-    marks = re.sub(r"[\s\"',\[\]]", "", text).upper()
+    marks = PUNCTUATION.sub("", _without_captions(text)[0]).upper()
     in_maps = sum(map(marks.count, ".F#SGHX"))
     return in_maps > 0.6 * len(marks) and not re.search(r"\d", marks)
 
 
 def refuse_other_letters(text: str) -> None:
     rows = [row for line in text.splitlines() if (row := line.replace(" ", ""))]
-    if len(rows) > 1 and len(set(map(len, rows))) == 1 and not re.search(r"[,;\t|]", text):
+    is_block = len(rows) > 1 and len(set(map(len, rows))) == 1
+    if (
+        is_block
+        and sum(digit in text for digit in "0123456789") < 6
+        and not re.search(r"[,;\t|]", text)
+    ):
         others = [shown(mark) for mark in dict.fromkeys("".join(rows)) if mark not in MEANINGS]
         raise InputError(
             f"This looks like a map, but with other letters: {listed(others)}. Those that are "
-            "read are . or F for open, # for a wall, S for a start, G for a goal, and H or X for "
-            "a pit."
+            f"read are {LETTERS}."
         )
 
 
-def read(text: str) -> FileContents:
-    check_shape(len(re.sub(r"[\s,\"']", "", text[:2_000_000])), 4)
-    rows, met = parse_map(text), set("".join(spelt_map(text)))
-    check_shape(len(rows) * len(rows[0]), 4)
+def read(text: str, answers: Answers) -> FileContents:
+    check_shape(len(PUNCTUATION.sub("", text[:2_000_000])), 4)
+    body, captions = _without_captions(text)
+    spelt = spelt_map(body)
+    if "." not in body and "F" not in body.upper():
+        spelt = _with_margin(spelt, drawn_map(body), answers)
+    return _contents(spelt, captions)
+
+
+def in_workbook(data: bytes, answers: Answers) -> FileContents | None:
+    """A workbook stores no empty cell, so a map's margin is never part of it."""
+    texts = {}
+    for name, rows in workbook_rows(data, answers, spell=str).items():
+        lines, size = list[str](), 0
+        for number, row in rows:
+            lines += ["\t"] * (number - len(lines) - 1) + ["\t".join(row) + "\t"]
+            if (size := size + sum(map(bool, row))) > MAX_STATES:
+                break
+        if is_likely(text := "\n".join(lines)):
+            check_shape(size, 4)
+            texts[name] = text
+    if not texts:
+        return None
+    name = next(iter(texts))
+    if len(texts) > 1:
+        name = answers.choice("sheet", "Several sheets hold a map.", {n: n for n in texts})
+    body, captions = _without_captions(texts[name])
+    width = max(line.count("\t") for line in body.split("\n"))
+    lines = [line + "\t" * (width - line.count("\t")) for line in body.split("\n")]
+    return _contents(spelt_map(lines), captions)
+
+
+def _contents(spelt: list[str], captions: list[str]) -> FileContents:
+    check_shape(sum(map(len, spelt)), 4)
+    rows, met = parse_map([row.replace(" ", ".") for row in spelt]), set("".join(spelt))
     meanings = "; ".join(meaning for letter, meaning in MEANINGS.items() if letter in met)
     grid = {"kind": "grid", "map": rows, "slip": 0, "pit_reward": 0, "episodic": True}
-    note = f"{meanings}. Moves do not slip."
-    return FileContents("Letter map", {"": grid_world(rows, gamma=0)}, None, (note,), grid)
+    notes = [f"{meanings}. Moves do not slip."]
+    notes += [f"Not part of the map: {listed(list(map(shown, captions)))}."] * bool(captions)
+    return FileContents("Letter map", {"": grid_world(rows, gamma=0)}, None, tuple(notes), grid)
+
+
+def _without_captions(text: str) -> tuple[str, list[str]]:
+    """Lines of words above and below a map, and the blank ones that set them off, are not of it."""
+    lines, captions = re.split(r"\r*\n|\r", text), []
+    for _ in ("above", "below"):
+        cut = 0
+        for i, line in enumerate(lines[:MOST_CAPTIONS]):
+            if _is_caption(line, lines):
+                captions.append(line.strip('\t,; "'))
+            elif PUNCTUATION.sub("", line):
+                break
+            cut = i + 1 if cut or PUNCTUATION.sub("", line) else 0
+        lines = lines[cut:][::-1]
+    return "\n".join(lines), captions
+
+
+def _is_caption(line: str, lines: list[str]) -> bool:
+    """A row of capitals that is as long as others is the map's, with a wrong letter in it."""
+    if not any(
+        set(word) - set("FSGHX") for word in re.findall(r"[^\W\d_]{2,}", line.upper()[:500])
+    ):
+        return False
+    is_as_long = sum(len(other) == len(line) for other in lines[:50]) > 1
+    marks = PUNCTUATION.sub("", line)
+    in_maps = sum(map(marks.upper().count, ".F#SGHX"))
+    return not (is_as_long and ((marks.isupper() and in_maps > 0) or 2 * in_maps > len(marks)))
+
+
+def _with_margin(spelt: list[str], drawn: list[str], answers: Answers) -> list[str]:
+    """Where blanks are the open cells, whole rows of them at the edge may be the map's or not."""
+    width = max(map(len, spelt), default=0)
+    while drawn and len(drawn[-1]) < width and not drawn[-1].strip():
+        drawn = drawn[:-1]
+    while drawn and len(drawn[0]) < width and not drawn[0].strip():
+        drawn = drawn[1:]
+    is_walled = all(set(row) == {"#"} for row in (spelt[0], spelt[-1])) and all(
+        row[:1] == row[-1:] == "#" for row in spelt
+    )
+    is_wider = len(set(map(len, drawn))) == 1 and len(drawn[0]) > width
+    if is_walled or not (len(drawn) > len(spelt) or is_wider):
+        return spelt
+    problem = "The map has empty rows or columns at its edge, and its blanks are open cells."
+    choices = {"open": "They are open cells too", "none": "They are no part of the map"}
+    if answers.choice("margin", problem, choices) == "none":
+        return spelt
+    return [row.ljust(max(map(len, drawn))) for row in drawn]

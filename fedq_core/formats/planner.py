@@ -9,7 +9,7 @@ from fedq_core.base.progress import checkpoint
 from fedq_core.base.words import shown
 from fedq_core.formats import cells
 from fedq_core.formats.contents import FileContents
-from fedq_core.formats.documents import MAX_ROWS, check_limit, check_shape
+from fedq_core.formats.documents import check_shape
 from fedq_core.markov.mdp import MDP
 
 # How many numbers each keyword takes; None is any number.
@@ -25,7 +25,6 @@ KEYWORDS = {
 
 def read(text: str) -> FileContents:
     given: dict[str, list[list[float]]] = {keyword: [] for keyword in KEYWORDS}
-    check_limit("The number of rows", text.count("\n"), MAX_ROWS)
     for number, line in enumerate(text.splitlines(), 1):
         checkpoint()
         keyword, *words = line.partition("#")[0].lower().split() or [""]
@@ -40,6 +39,8 @@ def read(text: str) -> FileContents:
             )
         if KEYWORDS[keyword] == 1 and given[keyword]:
             raise InputError(f"{keyword} must be given once, but line {number} repeats it.")
+        if keyword == "numstates":
+            check_shape(whole_number("numStates", values[0], 1), 1)
         given[keyword].append(values)
 
     single = {key: rows[0][0] for key, rows in given.items() if rows and KEYWORDS[key] == 1}

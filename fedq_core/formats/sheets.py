@@ -1,87 +1,117 @@
-"""Find a table, by its header, in a CSV, TSV or xlsx file."""
+"""A table under its header, whose columns are read by their roles."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from functools import cached_property
 
 import numpy as np
 
-from fedq_core.base.checks import Floats, InputError, Ints
+from fedq_core.base.checks import Bools, Floats, InputError, Ints
 from fedq_core.base.progress import checkpoint
 from fedq_core.base.words import listed, shown
 from fedq_core.formats import cells
-from fedq_core.formats.answers import Answers
-from fedq_core.formats.documents import check_limit, decode
-from fedq_core.formats.rows import MOST_CELLS, UNCOMPUTED, Rows, delimited_rows, workbook_rows
+from fedq_core.formats.answers import Answers, Part, Preview, Question
+from fedq_core.formats.roles import FLAGS, TITLES, WIDE
+from fedq_core.formats.rows import UNCOMPUTED, cell_name
 
-HEADER_WITHIN = 50
-
-SPELLINGS = {
-    "state": "state s from fromstate statefrom idstatefrom source sourcestate src currentstate "
-    "current origin s0 st stateid idstate startstate obs observation",
-    "action": "action a idaction actionid act at move",
-    "next_state": "nextstate next statenext to tostate stateto idstateto sprime stateprime snext "
-    "nexts sp ns s1 s2 st1 target targetstate destination dest dst successor newstate endstate "
-    "nextstateid nextobs nextobservation",
-    "probability": "probability prob p pr proba probabilities chance transitionprobability "
-    "transitionprob pi",
-    "reward": "reward r rewards rew payoff immediatereward",
-    "cost": "cost costs",
-    "done": "done terminal terminated ends end isterminal isdone",
-    "model": "model idmodel modelid idoutcome world",
-    "agent": "agent k idagent agentid client site",
-    "start": "startchance",
-    "episode": "episode episodeid ep trajectory trial",
-    "truncated": "truncated timeout",
-    "count": "count counts",
-}
-ROLES = {spelling: role for role, text in SPELLINGS.items() for spelling in text.split()}
-
-LATER_ROLES = ("episode", "truncated", "count")  # a second column of these is passed over
-
-
-def role_of(heading: str) -> str | None:
-    """'Next state', 'next_state' and "s'" are one role. A remark in brackets is ignored."""
-    if re.match(r"t ?\(.*[,|;]", heading[:100].lower()):  # a bare t is the time
-        return "probability"
-    word = re.sub(r"[(\[].*", "", heading[:100].lower())
-    return ROLES.get(re.sub(r"[^a-z0-9]", "", re.sub("['’′]", "prime", word)))
-
-
-def roles_in(row: Sequence[str]) -> dict[str, int]:
-    """The column of each role. The second column of a role is filed under 'again'."""
-    roles: dict[str, int] = {}
-    for column, heading in enumerate(row):
-        if (role := role_of(heading)) and not (role in roles and role in LATER_ROLES):
-            roles["again" if role in roles else role] = column
-    return roles
+PREVIEWED_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     kind: str
     above: list[list[str]]  # the rows above the header
-    header: list[str]
+    header: list[str]  # empty headings, if the table has none
     table: list[list[str]]  # by column
     row_numbers: Ints
     likely_mark: str | None
     roles: Mapping[str, int] = field(default_factory=dict)  # the column of each that is used
+    given: Mapping[int, str | None] = field(default_factory=dict)  # by the user, by column
 
-    def using(self, roles: Mapping[str, int]) -> "Sheet":
-        if "again" in roles:
-            raise InputError(
-                f"Each column must appear once, but {shown(self.header[roles['again']])} "
-                "means the same as an earlier one. Remove or rename one of them."
+    @cached_property
+    def names(self) -> list[str]:
+        """One for each column, though its heading is empty or repeated."""
+        names: dict[str, None] = {}
+        for number, heading in enumerate(self.header, 1):
+            name = heading or f"column {number}"
+            while name in names:
+                name += f" (column {number})"
+            names[name] = None
+        return list(names)
+
+    def using(
+        self, roles: Sequence[str | None], titles: Mapping[str, str], answers: Answers
+    ) -> "Sheet":
+        """With a role for each column, as the user is shown. Wide ones are filed as 'wide 3'."""
+        parts = [
+            Part(name, role, [cell.replace(UNCOMPUTED, "=…") for cell in column[:PREVIEWED_ROWS]])
+            for name, heading, role, column in zip(
+                self.names, self.header, roles, self.table, strict=True
             )
-        for column in roles.values() if self.kind.startswith("xlsx") else ():
-            for cell in self.table[column]:
-                if cell.startswith(UNCOMPUTED):
-                    raise InputError(
-                        f"Cell {cell[1:]} holds a formula with no stored value. Open the "
-                        "workbook in a spreadsheet, and save it again."
-                    )
-        return replace(self, roles=roles)
+            if heading or any(column)
+        ]
+        answers.show(Preview(parts, titles))
+        used: dict[str, int] = {}
+        for column, role in enumerate(roles):
+            if role:
+                self._refuse_errors(column)
+                rival = {"reward": "cost", "cost": "reward"}.get(role, role)
+                if (first := used.get(role, used.get(rival))) is None:
+                    used[f"{WIDE} {column}" if role == WIDE else role] = column
+                elif column in self.given or role not in (*FLAGS, "episode", "count"):
+                    raise self._twice({first: str(roles[first]), column: role})
+        return replace(self, roles=used)
+
+    def _twice(self, roles: Mapping[int, str]) -> InputError:
+        first, second = (shown(self.names[column]) for column in roles)
+        if roles.keys() & self.given.keys():
+            titles = listed(list(dict.fromkeys(TITLES[role] for role in roles.values())))
+            return InputError(
+                f"Only one column can hold the {titles}, but {first} and {second} do."
+            )
+        choices = {f"{self.names[i]}={role}": self.names[i] for i, role in roles.items()}
+        return Question("columns", f"{second} means the same as {first}. Which is meant?", choices)
+
+    def _refuse_errors(self, column: int) -> None:
+        faulty = {cell for cell in set(self.table[column]) if cells.is_error(cell)}
+        if not faulty:
+            return
+        row, cell = next(each for each in enumerate(self.table[column]) if each[1] in faulty)
+        place = f"Cell {cell_name(self.row_numbers[row], column)}"
+        if cell.startswith(UNCOMPUTED):
+            raise InputError(
+                f"{place} holds a formula with no stored value. Open the workbook in a "
+                "spreadsheet, and save it again."
+            )
+        raise InputError(
+            f"{place}, in row {self.row_numbers[row]} under {shown(self.names[column])}, holds "
+            f"the spreadsheet's error {shown(cell)}. Mend its formula, or type its value."
+        )
+
+    def require(self, needed: Collection[str], expected: str, remark: str = "") -> None:
+        """Ask for the first of these roles that no column has, after any `remark`."""
+        if not (missing := [role for role in needed if role not in self]):
+            return
+        if any(self.header):
+            found = listed([shown(heading, 30) for heading in self.header if heading], 8)
+            lack = f"The table has the headings {found}, but no column for {listed(missing)}."
+        else:
+            lack = f"The table has no header, so nothing names its {listed(missing)}."
+        if not (spare := [self.names[column] for column in self.unused]):
+            raise InputError(f"{lack} {expected}")
+        problem = f"Which column holds the {TITLES[missing[0]]}?"
+        if remark:
+            raise Question.which(missing[0], f"{remark} If it is a table: {problem}", spare)
+        raise Question.which(missing[0], problem, spare, f"{lack} {expected}")
+
+    def without(self, *roles: str) -> "Sheet":
+        return replace(self, roles={r: i for r, i in self.roles.items() if r not in roles})
+
+    def with_columns(self, **columns: list[str]) -> "Sheet":
+        """With other cells for these roles."""
+        changed = {self.roles[role]: column for role, column in columns.items()}
+        return replace(self, table=[changed.get(i, old) for i, old in enumerate(self.table)])
 
     def rows(self, kept: Ints) -> "Sheet":
         at = kept.tolist()
@@ -98,13 +128,21 @@ class Sheet:
         return self.table[self.roles[role]]
 
     def heading(self, role: str) -> str:
-        return self.header[self.roles[role]]
+        return self.names[self.roles[role]]
+
+    def is_given(self, role: str) -> bool:
+        return role in self.given.values()
 
     @property
-    def unused(self) -> dict[str, list[str]]:
-        """The other columns, by their headings."""
+    def wide(self) -> dict[str, str]:
+        """The heading of each wide column, by the role under which it is filed."""
+        return {role: self.header[i] for role, i in self.roles.items() if role.startswith(WIDE)}
+
+    @property
+    def unused(self) -> list[int]:
+        """The columns that hold something, and have no role."""
         used = set(self.roles.values())
-        return {name: self.table[i] for i, name in enumerate(self.header) if name and i not in used}
+        return [i for i, column in enumerate(self.table) if i not in used and any(column)]
 
     def labels(self, role: str) -> list[str]:
         if "" in (column := self[role]):
@@ -128,26 +166,27 @@ class Sheet:
 
     def numbers(self, role: str, mark: str, blank: str = "") -> Floats:
         """A heading with % holds percentages. `blank` stands for an empty cell."""
-        in_percent = "%" in self.heading(role) and " " not in role
+        in_percent = "%" in self.heading(role) and not role.startswith(WIDE)
 
         def read(cell: str) -> float:
             cell = cell or blank
-            return cells.number(f"{cell}%" if in_percent and "%" not in cell else cell, mark)
+            return cells.number(cell, mark) / (100 if in_percent and "%" not in cell else 1)
 
         return self.parsed(role, read, "a number, such as 0.25, 1/4 or 25%")
 
-    def flags(self, role: str) -> np.ndarray:
+    def weights(self, role: str, mark: str) -> Floats:
+        """Numbers, or flags."""
+        if cells.are_flags(set(self[role])):
+            return 1.0 * self.flags(role)
+        return self.numbers(role, mark, blank="0")
+
+    def flags(self, role: str) -> Bools:
         if role not in self:
             return np.zeros(len(self), bool)
         return self.parsed(role, cells.flag, "true or false") > 0
 
     def parsed(self, role: str, read: Callable[[str], float], rule: str) -> Floats:
-        known = {}
-        for count, cell in enumerate(set(self[role])):
-            known[cell] = read(cell)
-            if count % 4096 == 0:
-                checkpoint()
-        values = np.fromiter(map(known.__getitem__, self[role]), float, len(self))
+        values = each_read(self[role], read)
         if len(bad := np.flatnonzero(~np.isfinite(values))):
             raise self.refusal(role, int(bad[0]), rule)
         return values
@@ -166,103 +205,11 @@ def coded(column: Sequence[str], index: Mapping[str, int]) -> Ints:
     return np.fromiter(map(index.__getitem__, column), np.int64, len(column))
 
 
-class NoHeader(InputError):
-    pass
-
-
-def lacking(header: Sequence[str], needed: Collection[str]) -> str:
-    """What a header has, and which of the `needed` roles it has not."""
-    missing = [role for role in needed if role not in roles_in(header)]
-    found = listed([shown(heading, 30) for heading in header if heading], 8)
-    return f"has the headings {found}, but no column for {listed(missing)}"
-
-
-def find_sheet(
-    data: bytes,
-    is_header: Callable[[list[str]], bool],
-    needed: Collection[str],
-    expected: str,
-    answers: Answers,
-) -> Sheet:
-    """`needed` and `expected` say what the header should be, for when there is none."""
-    is_workbook = data.startswith(b"PK\x03\x04")
-    text = "" if is_workbook else decode(data)
-    candidates = workbook_rows(data) if is_workbook else delimited_rows(text)
-    found, tops = {}, []
-    for name, rows in candidates.items():
-        tops.append(above := list[list[str]]())
-        for _, row in islice(rows, HEADER_WITHIN):
-            if is_header(header := _rejoined(row, name)):
-                found[name] = above, header, rows
-                break
-            above.append(row)
-        if found and not is_workbook:
-            break
-    if not found:
-        likeliest = max((row for top in tops for row in top), key=_promise, default=[])
-        if len(roles_in(likeliest)) > 1 and not set(needed) <= set(roles_in(likeliest)):
-            raise InputError(f"The table {lacking(likeliest, needed)}. {expected}")
-        begins = f"The likeliest row is {shown(likeliest, 90)}." if likeliest else "It is empty."
-        raise NoHeader(f"The file has no header that names its columns. {begins} {expected}")
-    name = next(iter(found))
-    if is_workbook and len(found) > 1:
-        name = answers.choice("sheet", "Several sheets hold a table.", {n: n for n in found})
-    kind = f"xlsx, sheet {name}" if is_workbook else "TSV" if name == "\t" else "CSV"
-    above, header, rows = found[name]
-    # Between commas, an extra cell is more likely half of a number than the name of a row.
-    may_name_rows = not is_workbook and (name != "," or f'"{header[0]}"' in text[:1000])
-    header, table, numbers = _collect(header, rows, may_name_rows)
-    return Sheet(kind, above, header, table, numbers, "." if is_workbook or name == "," else None)
-
-
-def _promise(row: list[str]) -> tuple[int, int]:
-    return len(roles_in(row)), len(row)
-
-
-def _rejoined(row: list[str], delimiter: str) -> list[str]:
-    """T(s,a,s') is one heading, though it was typed without quotes."""
-    headings: list[str] = []
-    for i, cell in enumerate(row):
-        is_open = headings and headings[-1].count("(") > headings[-1].count(")")
-        if is_open and len(delimiter) == 1 and any(re.match(r"[^(]*\)", x) for x in row[i : i + 3]):
-            headings[-1] += delimiter + cell
-        else:
-            headings.append(cell)
-    return headings
-
-
-def _collect(
-    header: list[str], rows: Rows, may_name_rows: bool
-) -> tuple[list[str], list[list[str]], Ints]:
-    width, least = len(header), max(2, len(roles_in(header)) - 1)
-    flat: list[str] = []  # with a spare cell in each row, for R puts its name first
-    numbers, too_long = list[int](), list[tuple[int, int]]()
-    for number, row in rows:
-        if row == header or (row[0].startswith(("#", "```")) and len(row) < least):
-            continue
-        if row[0].startswith("# "):
-            raise InputError(
-                f"Row {number} could be a comment or data. Delete it, or put ' before its #."
-            )
-        if len(row) > width:
-            too_long.append((number, len(row)))
-            if len(row) > width + 1 or not may_name_rows or len(too_long) <= len(numbers):
-                raise _too_long(width, *too_long[0])
-        numbers.append(number)
-        flat += row
-        flat += [""] * (width + 1 - len(row))
-        if len(flat) > MOST_CELLS:
-            check_limit("The number of cells", len(flat), MOST_CELLS)
-    if not numbers:
-        raise InputError("The table must have rows under its header, but has none.")
-    table = [flat[column :: width + 1] for column in range(width + 1)]
-    if too_long and not len(too_long) == len(numbers) == len(set(table[0])):
-        raise _too_long(width, *too_long[0])
-    return header, table[1:] if too_long else table[:-1], np.array(numbers)
-
-
-def _too_long(width: int, number: int, length: int) -> InputError:
-    return InputError(
-        f"Row {number} must have at most the header's {width} cells, but has {length}. "
-        "A comma in a number or a label needs quotes around the cell."
-    )
+def each_read(column: Sequence[str], read: Callable[[str], float]) -> Floats:
+    """Equal cells are read once."""
+    known = {}
+    for count, cell in enumerate(set(column)):
+        known[cell] = read(cell)
+        if count % 4096 == 0:
+            checkpoint()
+    return np.fromiter(map(known.__getitem__, column), float, len(column))

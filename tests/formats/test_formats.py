@@ -37,8 +37,10 @@ def test_one_mdp_as_people_save_it(content):
 
 
 def test_spellings_of_labels():
-    mdp = read(HEAD + "caf\u00e9,a,cafe\u0301,0.5,0\ncafe\u0301,a,Caf\u00e9,0.5,0\n", gamma=0)
-    assert mdp.states == ("café", "Café") and "only in case" in mdp.notes[0]
+    rows = HEAD + "caf\u00e9,a,cafe\u0301,0.5,0\ncafe\u0301,a,Caf\u00e9,0.5,0\n"
+    assert read(rows, gamma=0, labels="apart").states == ("café", "Café")
+    assert read(rows, gamma=0, labels="same").states == ("café",)
+    assert len(read(HEAD + "1 11,a,11 1,1,0\n", gamma=0).states) == 2
 
 
 @pytest.mark.parametrize("labels", [("0,0", "0,1", "1,0"), ("0", "00", "01"), ("1.0", "1.5", "x")])
@@ -79,7 +81,15 @@ MODELS = "s,a,to,idoutcome,p,r\n0,0,0,0,1,1\n0,0,0,1,1,2\n"
     [
         (PLAIN, {}, "gamma", {0.9: [VALUE, 0]}),
         (PLANNER.replace(b"0.9", b"1.0"), {}, "gamma", {0.9: [VALUE, 0]}),
-        (SQUARE, {}, "order", {"SAS": [10, 0], "ASS": [10, 9]}),
+        (SQUARE, {"reward_order": "SA"}, "order", {"SAS": [10, 0], "ASS": [10, 9]}),
+        (SQUARE, {"order": "ASS"}, "reward_order", {"SA": [10, 9], "AS": [10, 10]}),
+        (
+            "S,#,G\n,,\n",
+            {"gamma": 0.5},
+            "margin",
+            {"open": [1 / 8, 0, 1 / 4, 1 / 2, 1], "none": [0, 0]},
+        ),
+        (HEAD + "a,go,NaN,1,2\n", {"gamma": 0.9}, "terminal", {"True": [2, 0]}),
         (
             saved(np.savez, P=np.ones((1, 2, 1)), c=[[1, 2]]),
             {"gamma": 0},

@@ -32,7 +32,7 @@ def test_policy_tables(content, tmp_path):
         ("state,action\nx,a\n", "must cover state y"),
         ("state,action\nx,a\nz,a\n", "row 3, 'state' must be one of the MDP's"),
         ("state,a,b\nx,0.5,0.4\ny,1,0\n", "sums to 0.9 in state x"),
-        ("ward,state,a\nN,x,1\nN,y,1\nS,x,1\nS,y,1\n", "'ward' was not used.*head it 'agent'"),
+        ("ward,state,a\nN,x,1\nN,y,1\nS,x,1\nS,y,1\n", "'ward' was not used.*{'ward': 'agent'}"),
     ],
 )
 def test_policy_refusals(content, message):
