@@ -91,8 +91,8 @@ def _inspect(options: argparse.Namespace) -> None:
     found = read_paths(options.files, answers).with_terminal(options.terminal)
     mdp = found.mdp
     best = solve(mdp)
-    print(*describe(found), sep="\n")
-    print(f"V* from the start: {best.v @ mdp.start:.6f}\n")
+    print(*describe(found), *mdp.notes, sep="\n")
+    print(f"γ = {mdp.gamma:g}", f"V* from the start: {best.v @ mdp.start:.6f}\n", sep="\n")
     width = max(5, *map(len, mdp.states[:LISTED_STATES]))
     print(f"{'state':<{width}}  {'V*':>16}  best action")
     for state, value, optimal in zip(

@@ -228,7 +228,7 @@ def _sample(array: np.ndarray | None) -> list[str]:
     if array is None:
         return ["not numbers"]
     first = [f"{x:.4g}" if isinstance(x, float) else str(x) for x in array.flat[:3].tolist()]
-    return first if array.size == 1 else [" × ".join(map(str, array.shape)), *first]
+    return first if array.size == 1 else [f"[{' × '.join(map(str, array.shape))}]", *first]
 
 
 def _is_numeric(array: np.ndarray) -> bool:

@@ -212,7 +212,7 @@ def describe(found: FileContents) -> list[str]:
         f"{counted(len(mdp.states), 'state')}: {listed(mdp.states)}",
         f"{counted(len(mdp.actions), 'action')}: {listed(mdp.actions)}",
         f"{counted(len(mdp.pair), 'outcome')}, with rewards from {mdp.reward.min():g} "
-        f"to {mdp.reward.max():g}; γ = {mdp.gamma:g}",
+        f"to {mdp.reward.max():g}",
         f"Starts in: {states(mdp.start > 0)}",
         f"{counted(int(mdp.live.sum()), 'live pair')}, of {mdp.available.sum():,} available",
     ]
@@ -222,7 +222,7 @@ def describe(found: FileContents) -> list[str]:
         lines.append(f"Terminal: {states(mdp.terminal)}")
     if mdp.absorbing.any():
         lines.append(f"Only loop back with reward 0, and are not terminal: {states(mdp.absorbing)}")
-    return lines + list(mdp.notes)
+    return lines
 
 
 def _read(contents: Sequence[bytes], names: Sequence[str], answers: Answers) -> FileContents:

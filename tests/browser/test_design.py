@@ -72,12 +72,13 @@ def test_an_ambiguous_file_is_asked_about(visit, tmp_path):
     )
     here = visit("Environment", SHORT, editor="file")
     here.upload(path)
-    here.choose("Order of the axes", "(action, state, next state)")
-    here.choose("What the array holds", "Rewards: more is better")
+    for answer in ("(action, state, next state)", "Rewards: more is better", "(state, action)"):
+        here.click(answer)
     here.page.get_by_role("spinbutton", name="Discount γ").fill("0.9")
     here.page.keyboard.press("Enter")
-    expect(here.page.get_by_text("This is what was understood")).to_be_visible()
     here.settle()
+    assert here.experiment == SHORT
+    here.click("Use")
     assert "V* from the start is 9.5" in here.text
 
 
@@ -87,6 +88,7 @@ def test_labels_stay_text_on_every_page(visit, tmp_path):
     stray = {"policies": [{"kind": "uniform"}], "starts": ["![a](b) www.example.com :smile:"]}
     here = visit("Environment", SHORT.replace(**stray, agents=2), editor="file")
     here.upload(path)
+    here.click("Use")
     assert all(label in here.text for label in HOSTILE)
     with here.page.expect_download() as download:
         here.click("CSV")
@@ -115,6 +117,7 @@ def test_a_log_brings_its_mdp_and_its_team_in_one_step(visit, tmp_path):
     here.page.keyboard.press("Enter")
     expect(here.page.get_by_text("200,000 logged steps by 3 agents")).to_be_visible()
     here.settle()
+    here.click("Use")
     truth = logs.true_mdp()
     value = float(re.search(r"from the start is ([\d.]+) ", here.text)[1])
     assert value == pytest.approx(fq.solve(truth).v[logs.STARTS].mean(), rel=0.02)

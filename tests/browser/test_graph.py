@@ -246,23 +246,50 @@ def test_starts_and_terminal_states_are_marked_on_the_picture(editor):
     assert here.page.locator(".entry").count() == here.page.locator(".ring").count() == 1
 
 
-@pytest.mark.parametrize(
-    ("separator", "heading"), [("\t", "s\ta\tto\tp\tr\r\n"), (",", ""), (" ", "")]
-)
-def test_a_paste_lands_whole(editor, separator, heading):
-    here = editor(SHORT, Draft())
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_a_paste_lands_whole(visit, separator):
+    here = visit("Environment", SHORT)
+    here.click("Blank")
     assert cells(here) == cells(here, "states") == []
     text = "".join(separator.join(map(str, row)) + "\r\n" for row in ROWS)
-    paste(here, "State of outcomes row 1", heading + text)
-    assert rows_of(here.history.now.experiment) == list(ROWS)
+    paste(here, "State of outcomes row 1", text)
+    assert rows_of(here.experiment) == list(ROWS)
 
 
-def test_a_long_paste_lands_whole_and_one_too_wide_is_refused(editor):
-    here = editor(SHORT, Draft())
+def test_a_pasted_table_and_the_same_table_uploaded_give_one_mdp(visit, tmp_path):
+    table = """cost,fin,to,from,p,action
+1,WAHR,"b, far",a,1/2,go
+1,FALSCH,a,a,1/2,go
+2,0,a,"b, far",1,go
+"""
+    (path := tmp_path / "table.csv").write_text(table)
+    found = []
+    for editor in ("table", "file"):
+        here = visit("Environment", MACHINE, editor=editor)
+        if editor == "file":
+            here.upload(path)
+        else:
+            paste(here, "State of outcomes row 1", table)
+        here.click("An ending")
+        here.choose("Role of cost", "reward")
+        here.choose("Role of cost", "cost")
+        assert here.experiment == MACHINE
+        here.click("Use")
+        found.append(here.experiment)
+        here.click("Undo")
+        assert here.experiment == MACHINE
+    gamma, mdp = MACHINE.gamma, found[0].environment.build(MACHINE.gamma)[0]
+    assert found[0] == found[1] and mdp.states == ("a", "b, far")
+    assert fq.solve(mdp).v[0] == pytest.approx(-1 / (1 - gamma / 2))
+
+
+def test_a_long_paste_lands_whole_and_one_too_wide_is_refused(visit):
+    here = visit("Environment", SHORT)
+    here.click("Blank")
     paste(here, "Reward of outcomes row 1", "a\tb\tc\n" * 2)
-    assert "has 3 columns" in here.page.get_by_role("alert").inner_text() and not cells(here)
+    assert "has 3 columns" in here.text and not cells(here)
     paste(here, "State of outcomes row 1", "".join(f"{i},go,{i + 1},1,0\n" for i in range(130)))
-    assert len(rows_of(here.history.now.experiment)) == 130
+    assert len(rows_of(here.experiment)) == 130
     expect(here.page.get_by_text("so it has only the tables")).to_be_visible()
 
 

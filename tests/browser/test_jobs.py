@@ -68,12 +68,14 @@ def test_a_researchers_sweep_is_reproduced_by_its_command(visit, tmp_path, monke
 
     here = visit("Environment", fq.Experiment(steps=2000, heterogeneity=0.5), editor="file")
     here.upload("mdp.xlsx")
+    here.click("Use")
     here.click("Undo")
     assert "Imported" not in here.text
-    here.click("Import it again")
+    here.click("Use")
     here.click("Agents")
     here.page.get_by_text("Policies in a file").click()
     here.upload("team.xlsx")
+    here.click("Use")
     assert "North is agent 0, South is agent 1 and East is agent 2" in here.text
     mdp = fq.load_mdp("mdp.xlsx")
     policies = fq.load_policies("team.xlsx", mdp)

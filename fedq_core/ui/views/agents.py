@@ -1,6 +1,5 @@
 """The parts of the Agents page."""
 
-import hashlib
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -10,7 +9,6 @@ import streamlit as st
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.run import mixing_time
 from fedq_core.figures.team_editor import team_editor
-from fedq_core.formats import policy_table
 from fedq_core.runs import import_export, team_edits
 from fedq_core.runs.budget import mixing_cost, writing_cost
 from fedq_core.runs.federation import Federation
@@ -71,9 +69,7 @@ def mixing(experiment: Experiment, federation: Federation) -> None:
 
 
 def files(experiment: Experiment, federation: Federation) -> None:
-    mdp = federation.built.mdp
-    upload = st.file_uploader("A table of policies: CSV, TSV or xlsx", key="policy file")
-    if not upload:
+    if not uploads.open_team(federation.built.mdp, selected(experiment)):
         text.say(
             "Use the columns state, action and probability, or state and one for each action; "
             "or open logged steps. "
@@ -83,13 +79,3 @@ def files(experiment: Experiment, federation: Federation) -> None:
         rows = federation.policies.size
         make = partial(import_export.team_file, experiment)
         work.download("Save this team", writing_cost(rows), make, "team.csv")
-        return
-    file = uploads.interview(
-        [upload], lambda data, answers: policy_table.read(data[0], mdp, answers), mdp.digest
-    )
-    if file is None:
-        return
-    give = partial(import_export.with_team_file, file=file, selected=selected(experiment))
-    contents = hashlib.sha256(file.policies.tobytes()).hexdigest()
-    if uploads.take([upload], contents, lambda now: give(now)[0], state.adopt):
-        st.success(text.escape_markdown(give(experiment)[1]), icon=":material/check:")

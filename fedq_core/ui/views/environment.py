@@ -20,6 +20,7 @@ from fedq_core.runs.budget import check_size, export_cost
 from fedq_core.runs.federation import BuiltEnvironment
 from fedq_core.runs.import_export import mdp_file
 from fedq_core.ui import state
+from fedq_core.ui.editors import uploads
 from fedq_core.ui.editors.painter import painter
 from fedq_core.ui.frame import sidebar
 from fedq_core.ui.kit import tables, text, views, widgets, work
@@ -136,6 +137,8 @@ def _draw(draft: Draft) -> None:
 def draw(experiment: Experiment, built: BuiltEnvironment) -> None:
     """The graph and the table, which are two views of one draft."""
     world, mdp, draft = experiment.environment, built.mdp, state.editor_state().draft
+    if uploads.review_paste():
+        return
     if draft is None and _models(world) > 1:
         text.say(f"This environment holds {_models(world)} models. One at a time can be edited.")
         widgets.button("Keep only the first", lambda: set_world(Table.of(mdp)))
@@ -152,7 +155,10 @@ def draw(experiment: Experiment, built: BuiltEnvironment) -> None:
 
 
 def _take_draft(fields: object) -> None:
-    state.adopt_draft(Draft.read(fields))
+    if isinstance(fields, dict) and "paste" in fields:
+        uploads.take_paste(fields)
+    else:
+        state.adopt_draft(Draft.read(fields))
 
 
 def _normalise() -> None:

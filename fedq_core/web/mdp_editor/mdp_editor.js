@@ -19,6 +19,7 @@ import { Sheet } from "./sheet.js";
 
 /** @type {DraftRow} */
 const BLANK = ["", "", "", "", "", false];
+const LONGEST_PASTE = 4_000_000; // characters: far below what would close the socket
 const OUTCOME_COLUMNS = [
   { title: "State" },
   { title: "Action" },
@@ -56,6 +57,7 @@ export default class MdpEditor {
   /** @type {Draft} */ draft = { states: [], actions: [], rows: [] };
   /** @type {Record<number, string>} */ faults = {};
   /** @type {Map<string, [number, string[]]>} */ values = new Map();
+  /** @type {Promise<unknown> | null} */ pasting = null;
   most = { states: 0, actions: 0, outcomes: 0, rows: 0 };
 
   /** @param {HTMLElement} root @param {Channel} channel */
@@ -65,11 +67,13 @@ export default class MdpEditor {
     this.channel = channel;
     this.graph = new GraphEditor(this, this.$("svg", SVGSVGElement), this.$(".form"));
     this.outcomes = new Sheet(this.$(".outcomes"), "Outcomes", OUTCOME_COLUMNS, {
-      write: (...block) => this.writeOutcomes(...block),
+      write: (...cell) => this.afterPaste(() => this.writeOutcome(...cell)),
+      paste: (event) => this.paste(event),
       remove: (row) => this.change(withRows(this.draft, this.draft.rows.toSpliced(row, 1))),
     });
     this.states = new Sheet(this.$(".states"), "States", STATE_COLUMNS, {
-      write: (...block) => this.writeStates(...block),
+      write: (...cell) => this.afterPaste(() => this.writeState(...cell)),
+      paste: (event) => this.paste(event),
       remove: (row) => this.change(withoutState(this.draft, this.draft.states[row][0])),
     });
   }
@@ -135,33 +139,24 @@ export default class MdpEditor {
     );
   }
 
-  /** @param {number} row @param {number} column @param {Cell[][]} block */
-  writeOutcomes(row, column, block) {
-    /** @param {Cell[]} cells */
-    const isHeading = (cells) =>
-      column === 0 &&
-      block.length > 1 &&
-      cells.length > 3 &&
-      !/\d/.test(String(cells[3])) &&
-      /^(p|prob|chance)/i.test(String(cells[3]));
-    const lines = isHeading(block[0]) ? block.slice(1) : block;
-    const widest = lines.reduce((most, cells) => Math.max(most, cells.findLastIndex((cell) => cell !== "") + 1), 0);
-    if (column + widest > BLANK.length)
-      return this.say(
-        `The paste has ${widest} columns, but there is room for ${BLANK.length - column}. Nothing was changed.`,
-      );
-    const rows = [...this.draft.rows];
-    lines.forEach((cells, i) => {
-      const typed = (rows[row + i] ?? BLANK).map((cell, c) => cells[c - column] ?? cell);
-      rows[row + i] = /** @type {DraftRow} */ (typed.map((cell) => (typeof cell === "string" ? tidied(cell) : cell)));
-    });
-    this.change(withRows(this.draft, rows));
+  /** Python reads it, and sends back the draft. @param {{paste: string}} event */
+  paste(event) {
+    if (event.paste.length > LONGEST_PASTE) return this.say("This is too long to paste. Open it as a file.");
+    this.say("");
+    this.pasting = this.channel.send(event).then(() => (this.pasting = null));
   }
 
-  /** @param {number} row @param {number} column @param {Cell[][]} block */
-  writeStates(row, column, block) {
-    for (const [i, cells] of block.entries())
-      for (const [c, cell] of cells.entries()) this.writeState(row + i, column + c, cell);
+  /** An edit to the draft as it was before a paste would undo that. @param {() => void} edit */
+  afterPaste(edit) {
+    if (this.pasting) this.pasting.then(edit);
+    else edit();
+  }
+
+  /** @param {number} row @param {number} column @param {Cell} cell */
+  writeOutcome(row, column, cell) {
+    const rows = [...this.draft.rows];
+    rows[row] = /** @type {DraftRow} */ ((rows[row] ?? BLANK).with(column, typeof cell === "string" ? tidied(cell) : cell));
+    this.change(withRows(this.draft, rows));
   }
 
   /** @param {number} row @param {number} column @param {Cell} cell */

@@ -2,23 +2,8 @@
 import { make } from "../lib/dom.js";
 
 const PAGE = 50;
-const TICKED = /^(1|true|yes|x|y|t)$/i;
-
-/**
- * Rows of cells from a spreadsheet's clipboard, or from lines with semicolons, commas or spaces.
- * @param {string} text
- */
-function pasted(text) {
-  const lines = text.split(/\r\n|\r|\n/).filter((line) => line.trim());
-  const delimiter = ["\t", ";", ",", " "].find(
-    (mark) => text.includes(mark) && (mark === "\t" || lines.every((line) => line.trim().split(mark).length >= 4)),
-  );
-  /** @param {string} line */
-  const cells = (line) => (delimiter === " " ? line.trim().split(/ +/) : line.split(delimiter ?? "\t"));
-  return lines.map((line) =>
-    cells(line).map((cell) => cell.trim().replace(/^"(.*)"$/, (_, inner) => inner.replaceAll('""', '"'))),
-  );
-}
+// Text that may hold several cells, which Python then reads.
+const SEVERAL = /[\t\r\n]|(?:[,;| ][^,;| ]*){3}/;
 
 export class Sheet {
   /** @type {Cell[][]} */ rows = [];
@@ -26,10 +11,11 @@ export class Sheet {
   first = 0;
 
   /**
-   * A column is text unless it is a `flag`, or is only `shown`. `write` takes the cells that begin at a row and a column.
+   * A column is text unless it is a `flag`, or is only `shown`.
    * @param {HTMLElement} box @param {string} name
    * @param {{title: string, width?: string, flag?: boolean, shown?: string}[]} columns
-   * @param {{write: (row: number, column: number, block: Cell[][]) => void, remove: (row: number) => void}} on
+   * @param {{write: (row: number, column: number, cell: Cell) => void, remove: (row: number) => void,
+   *   paste: (event: {paste: string, sheet: string, row: number, column: number}) => void}} on
    */
   constructor(box, name, columns, on) {
     this.name = name;
@@ -60,7 +46,7 @@ export class Sheet {
   commit(input) {
     if (!this.typedIn.delete(input)) return;
     const [row, column] = this.placeOf(input);
-    this.on.write(row, column, [[input.type === "checkbox" ? input.checked : input.value]]);
+    this.on.write(row, column, input.type === "checkbox" ? input.checked : input.value);
   }
 
   /** @param {HTMLInputElement} input @param {KeyboardEvent} event */
@@ -77,15 +63,12 @@ export class Sheet {
 
   /** @param {HTMLInputElement} input @param {ClipboardEvent} event */
   paste(input, event) {
-    const block = pasted(event.clipboardData?.getData("text/plain") ?? "");
-    if (block.length < 2 && !(block[0]?.length > 1)) return;
+    const paste = event.clipboardData?.getData("text/plain") ?? "";
+    if (!SEVERAL.test(paste.trim())) return;
     event.preventDefault();
     const [row, column] = this.placeOf(input);
     this.typedIn.delete(input);
-    const cells = block.map((line) =>
-      line.map((cell, i) => (this.columns[column + i]?.flag ? TICKED.test(cell) : cell)),
-    );
-    this.on.write(row, column, cells);
+    this.on.paste({ paste, sheet: this.name, row, column });
   }
 
   /** @param {number} row */
