@@ -155,7 +155,9 @@ export default class MdpEditor {
   /** @param {number} row @param {number} column @param {Cell} cell */
   writeOutcome(row, column, cell) {
     const rows = [...this.draft.rows];
-    rows[row] = /** @type {DraftRow} */ ((rows[row] ?? BLANK).with(column, typeof cell === "string" ? tidied(cell) : cell));
+    rows[row] = /** @type {DraftRow} */ (
+      (rows[row] ?? BLANK).with(column, typeof cell === "string" ? tidied(cell) : cell)
+    );
     this.change(withRows(this.draft, rows));
   }
 
