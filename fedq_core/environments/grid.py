@@ -86,7 +86,9 @@ def drawn_map(text: str) -> list[str]:
     table = [re.split(r"[,;\t]", re.sub("[\"']", "", line)) for line in lines]
     if any(len(cell.strip()) > 1 for row in table for cell in row) or max(map(len, table)) == 1:
         return ["".join(row) for row in table]
-    return ["".join(cell.strip() or " " for cell in row) if row != [""] else "" for row in table]
+    return [
+        "".join(cell.strip() or " " for cell in row) for row in table if row[1:] or row[0].strip()
+    ]
 
 
 def spelt_map(lines: str | Sequence[str]) -> list[str]:

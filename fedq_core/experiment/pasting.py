@@ -35,17 +35,18 @@ def with_outcomes_pasted(draft: Draft, text: str, row: int, column: int) -> Draf
     row = min(row, len(rows))
     rows += [BLANK_ROW] * (row + len(block) - len(rows))
     for i, given in enumerate(block, row):
-        new: list[Any] = list(rows[i])
+        new = [*rows[i][:5], str(rows[i][5])]
         new[column : column + len(given)] = map(cells.unescaped, given)
-        rows[i] = (*new[:5], _flag(new[5]) if isinstance(new[5], str) else new[5])  # type: ignore[assignment]
+        state, action, after, chance, reward, ends = new
+        rows[i] = state, action, after, chance, reward, _flag(ends)
     rows = [each for each in rows if any(each[:5])]
-    before, after = (
-        dict.fromkeys(each[i] for i in (0, 2) for each in table if each[i])
+    named_before, named = (
+        dict.fromkeys(filter(None, [x[0] for x in table] + [x[2] for x in table]))
         for table in (draft.rows, rows)
     )
-    states = [each for each in draft.states if each[0] in after or each[0] not in before]
+    states = [each for each in draft.states if each[0] in named or each[0] not in named_before]
     known = {name for name, *_ in states}
-    for name in after:
+    for name in named:
         if name not in known:
             states.append((name, *_free_place(states), 0))
     return _within_limits(draft, states=states, rows=rows, renamed=())

@@ -128,7 +128,7 @@ class Named:
         An array gives a weight or a flag for each state, or lists states by name or number.
         Numbers count from 0, unless they show otherwise or there is `doubt`.
         """
-        S, marked, numbers, notes = len(states), {}, {}, []
+        S, marked, numbers, notes = len(states), dict[str, np.ndarray](), {}, []
         for role in ("start", "terminal"):
             if not (name := self.only(role)):
                 continue

@@ -53,8 +53,8 @@ def read(arrays: Arrays, kind: str, answers: Answers) -> FileContents:
     mdp = MDP.from_arrays(
         P, r, terminal=empty.tolist(), gamma=0, start=start, states=states, actions=actions
     )
-    if (name := named.only("terminal")) and "terminal" not in marked:
-        ends = axes.by_pair(name, float_array(name, named[name]), order, S, A, answers) != 0
+    if (flags := named.only("terminal")) and "terminal" not in marked:
+        ends = axes.by_pair(flags, float_array(flags, named[flags]), order, S, A, answers) != 0
         mdp = replace(mdp, ends=mdp.ends | ends[mdp.outcomes[: ends.ndim]])
 
     notes.insert(

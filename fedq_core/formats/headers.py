@@ -18,6 +18,7 @@ from fedq_core.formats.rows import MOST_CELLS, Rows, delimited_rows, is_workbook
 from fedq_core.formats.sheets import Sheet
 
 HEADER_WITHIN = 50
+TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt):?")
 
 
 class NoTable(InputError):
@@ -176,6 +177,10 @@ def _collect(
     if not numbers:
         raise InputError("The table must have rows under its header, but has none.")
     table = [flat[column :: width + 1] for column in range(width + 1)]
+    # In a log, the sums of the ids would pass for one more step.
+    is_log = "next_state" in roles and "probability" not in roles
+    if is_log and TOTAL.fullmatch(last := table[0][-1]) and flat.count(last) == 1:
+        raise InputError(f"Row {numbers[-1]} holds totals, which are no step. Delete it.")
     if too_long and not len(too_long) == len(numbers) == len(set(table[0])):
         raise _too_long(width, *too_long[0])
     return table[1:] if too_long else table[:-1], np.array(numbers)

@@ -105,6 +105,8 @@ def _without_captions(text: str) -> tuple[str, list[str]]:
 
 def _is_caption(line: str, lines: list[str]) -> bool:
     """A row of capitals that is as long as others is the map's, with a wrong letter in it."""
+    if line.startswith("```"):
+        return True
     if not any(
         set(word) - set("FSGHX") for word in re.findall(r"[^\W\d_]{2,}", line.upper()[:500])
     ):

@@ -17,7 +17,7 @@ from scipy.io import loadmat
 def variables(data: bytes) -> dict[str, Any]:
     """With the fields of its structs, unless the transitions are a variable of their own."""
     found = loadmat(io.BytesIO(data))
-    plain, fields = {}, {}
+    plain, fields = dict[str, Any](), dict[str, Any]()
     for name, value in found.items():
         if name.startswith("__") or name == "None":  # SciPy's name for a string or table object
             continue

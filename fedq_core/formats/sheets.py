@@ -177,7 +177,7 @@ class Sheet:
     def weights(self, role: str, mark: str) -> Floats:
         """Numbers, or flags."""
         if cells.are_flags(set(self[role])):
-            return 1.0 * self.flags(role)
+            return self.flags(role).astype(np.float64)
         return self.numbers(role, mark, blank="0")
 
     def flags(self, role: str) -> Bools:

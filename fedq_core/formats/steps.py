@@ -45,7 +45,8 @@ class Steps:
 
         (agents, agent), episode = sheet.groups("agent"), sheet.groups("episode")[1]
         order = np.lexsort((episode, agent))
-        agent, state, after, ends, cut = (x[order] for x in (agent, state, after, ends, cut))
+        agent, state, after = agent[order], state[order], after[order]
+        ends, cut = ends[order], cut[order]
         begins = np.r_[True, (np.diff(agent) != 0) | (np.diff(episode[order]) != 0)]
         goes_on = ~begins & np.r_[False, (~ends & ~cut & np.isin(after, state))[:-1]]
         follows = goes_on & np.r_[False, state[1:] == after[:-1]]

@@ -123,6 +123,7 @@ def test_two_spellings_of_an_id_are_never_joined_without_a_word():
         "S\t.\tG\n.\t#\t.\n",
         "  S.G\n  .#.  \n",
         "S G\n #\n",
+        "```\nS,,G\n  \n,#,\n```\n",
     ],
 )
 def test_one_map_as_people_type_it(text):

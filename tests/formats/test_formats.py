@@ -179,6 +179,7 @@ def false_shape():
         (HEAD + ",a,0,1,0\n", "row 2, 'state' must be filled in"),
         ("state,from,action,to,p,r\n0,0,0,0,1,0\n", "'from' means the same"),
         (HEAD + "# 1,a,0,1,5\n", "comment or data"),
+        ("who,s,a,r,to\nA,0,1,1,1\nA,1,1,1,0\nTotal,1,2,2,1\n", "Row 4 holds totals"),
         (HEAD, "has none"),
         ("", "It is empty"),
         ("values: rewards\nstates: 4\nT : 0\n", "Cassandra.*planner text"),

@@ -134,7 +134,7 @@ def _part(name: str, memory: _Interview, part: Part, roles: Mapping[str, str], a
         f"Role of {text.escape_markdown(part.name)}",
         name,
         None if asked and not part.role else part.role or NO_ROLE,
-        lambda role: role and memory.change_role(part.name, role),
+        lambda role: memory.change_role(part.name, role or NO_ROLE),
         options=titles,
         format_func=titles.__getitem__,
         placeholder="which?",
@@ -152,8 +152,9 @@ def _ask(key: str, memory: _Interview, question: Question, choice: str | None) -
         value: text.escape_markdown(label[:80]) if is_short else label
         for value, label in question.choices.items()
     }
+    widget: Any = st.pills if is_short else st.selectbox
     widgets.tied(
-        st.pills if is_short else st.selectbox,
+        widget,
         "Your answer",
         f"{key} {question.option} {hash(tuple(labels))}",
         choice,
