@@ -104,9 +104,9 @@ def ask_about_log(sheet: Sheet, state: Ints, action: Ints, after: Ints) -> None:
         if role_of(name) == "model" and "agent" in wanted:
             problem = f"{shown(name)} tells worlds apart, but the steps of a log estimate just one."
             raise Question.about(name, problem, {"agent": "Agents, in one world"})
-        values = each_read(column, cells.number)
-        if (np.nan_to_num(values) % 1 > 0).any():
+        if any(cells.number(cell) % 1 > 0 for cell in column[:1000]):
             continue
+        values = each_read(column, cells.number)
         group = coded(column, {word: i for i, word in enumerate(words)})
         if wanted and _tells_walks_apart(sheet, _together(owner, group), state, after):
             problem = f"{shown(name)} splits the steps into walks. Whose, or what, are they?"

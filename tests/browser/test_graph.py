@@ -283,6 +283,23 @@ def test_a_pasted_table_and_the_same_table_uploaded_give_one_mdp(visit, tmp_path
     assert fq.solve(mdp).v[0] == pytest.approx(-1 / (1 - gamma / 2))
 
 
+def test_what_is_typed_straight_after_a_paste_keeps_it(visit):
+    here = visit("Environment", SHORT)
+    here.click("Blank")
+    here.page.get_by_label("State of outcomes row 1", exact=True).evaluate(
+        """input => {
+          const clipboardData = new DataTransfer();
+          clipboardData.setData("text/plain", "a,go,b,1,0\\nb,go,a,1,0");
+          input.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+          const reward = input.closest("tr").querySelectorAll("input")[4];
+          reward.value = "7";
+          for (const kind of ["input", "change"]) reward.dispatchEvent(new Event(kind));
+        }"""
+    )
+    here.settle()
+    assert [row[4] for row in cells(here)] == ["7", "0"]
+
+
 def test_a_long_paste_lands_whole_and_one_too_wide_is_refused(visit):
     here = visit("Environment", SHORT)
     here.click("Blank")

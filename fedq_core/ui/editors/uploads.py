@@ -71,20 +71,20 @@ def take_paste(event: Mapping[str, Any]) -> None:
     state.adopt_draft(land(draft, pasted, event["row"], event["column"]))
 
 
-def review_paste() -> bool:
-    """Show the reading of a pasted table, if one is waiting. It takes the editor's place."""
-    paste = state.kept(_Paste)
+def review_paste() -> None:
+    """The reading of a pasted table. While there is one, the style sheet hides the editor."""
+    paste, box = state.kept(_Paste), st.container(key="pasted")
     if paste.table is None:
-        return False
+        return
 
     def close() -> None:
         paste.table = None
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.say("The pasted table, to take the place of this MDP", kind="title")
-        widgets.button("Cancel", close, type="tertiary")
-    _review_mdp("paste", paste.table, close)
-    return True
+    with box:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.say("The pasted table, to take the place of this MDP", kind="title")
+            widgets.button("Cancel", close, type="tertiary")
+        _review_mdp("paste", paste.table, close)
 
 
 def open_team(mdp: MDP, selected: Collection[int]) -> bool:

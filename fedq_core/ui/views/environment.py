@@ -137,8 +137,7 @@ def _draw(draft: Draft) -> None:
 def draw(experiment: Experiment, built: BuiltEnvironment) -> None:
     """The graph and the table, which are two views of one draft."""
     world, mdp, draft = experiment.environment, built.mdp, state.editor_state().draft
-    if uploads.review_paste():
-        return
+    uploads.review_paste()
     if draft is None and _models(world) > 1:
         text.say(f"This environment holds {_models(world)} models. One at a time can be edited.")
         widgets.button("Keep only the first", lambda: set_world(Table.of(mdp)))
