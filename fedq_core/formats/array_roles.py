@@ -135,7 +135,9 @@ class Named:
             array = self[name].ravel()
             if role == "terminal" and array.size > S and _are_flags(array):
                 continue  # of pairs or outcomes
-            if array.dtype.kind == "U" and set(array.tolist()) <= set(states):
+            if not array.size:
+                marked |= {role: np.zeros(S)} if role == "terminal" else {}
+            elif array.dtype.kind == "U" and set(array.tolist()) <= set(states):
                 marked[role] = 1.0 * np.isin(states, array)
             elif array.size == S and _are_weights(array, role) and (S > 1 or array.all()):
                 marked[role] = array.astype(float)

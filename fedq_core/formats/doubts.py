@@ -66,7 +66,8 @@ def ask_about_flags(sheet: Sheet, roles: Mapping[str, str]) -> None:
         if is_explained or not cells.are_flags(words := set(column)):
             continue
         flags = each_read(column, cells.flag) > 0
-        if flags.any() and not any(np.array_equal(flags, each) for each in known):
+        is_copy = role_of(name) and any(np.array_equal(flags, each) for each in known)
+        if flags.any() and not is_copy:
             held = listed(sorted(filter(None, words))[:4])
             kinds = [label.lower() for label in roles.values()]
             asked = f"{', '.join(kinds)}, or neither" if len(kinds) > 1 else kinds[0]
@@ -135,7 +136,9 @@ def _is_counter(sheet: Sheet, name: str) -> bool:
 
 
 def _counts_rows(sheet: Sheet, name: str, column: list[str]) -> bool:
-    return _is_counter(sheet, name) and column in (["1"], ["0", "1"])
+    """A counter may happen to hold only 0 and 1. But T, or no heading, could be anything."""
+    is_plain = len(sheet.header[sheet.names.index(name)]) > 1
+    return _is_counter(sheet, name) and (is_plain or column == ["0", "1"])
 
 
 def _is_probability(

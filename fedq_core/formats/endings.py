@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fedq_core.base.checks import Bools, Ints
+from fedq_core.base.checks import Bools, InputError, Ints
 from fedq_core.base.words import counted, listed, shown
 from fedq_core.formats.answers import Answers, Question
 from fedq_core.formats.roles import ENDINGS, role_of
@@ -27,6 +27,8 @@ def settled(
     steps = replace(steps, after=np.where(steps.after < 0, steps.state, steps.after))
     if not lost.any():
         return steps, states, notes
+    if lost.all() and answers.terminal is not None:
+        raise InputError("The log must have a step whose outcome is known, but has none.")
     if lost.all():
         raise Question(
             "terminal",

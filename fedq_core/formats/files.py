@@ -248,6 +248,8 @@ def _read(contents: Sequence[bytes], names: Sequence[str], answers: Answers) -> 
         raise InputError("Only files of arrays can be opened together: remove all but one.")
     if readings and (answers.payoff or answers.order) and "Arrays" not in readings[0].format:
         raise InputError("payoff and order apply to arrays only. In a table, head a column 'cost'.")
+    if readings and answers.columns and readings[0].format in ("Letter map", "Planner text"):
+        raise InputError("columns applies to tables and arrays, but this file has neither.")
     return readings[0] if readings else arrays.read(named, " and ".join(sorted(kinds)), answers)
 
 

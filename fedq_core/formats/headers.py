@@ -158,6 +158,8 @@ def _collect(
             continue
         if row[0].startswith(("#", "```")) and len(row) < least:
             continue
+        if "---" in row[-1] and not "".join(row).strip(":-"):  # Markdown's rule under the header
+            continue
         if row[0].startswith("# "):
             raise InputError(
                 f"Row {number} could be a comment or data. Delete it, or put ' before its #."

@@ -110,7 +110,8 @@ def _find(data: bytes, mdp: MDP, answers: Answers) -> Sheet:
     def roles_of(row: list[str], given: Mapping[int, str | None]) -> list[str | None]:
         # An action can have a label such as 'a' or 's', so its own name comes first.
         wide = {i: WIDE for i, heading in enumerate(row) if actions.find(heading) >= 0}
-        roles = assigned(row, {**wide, **given})
+        index = {0: "state"} if not row[0] and len(wide) == len(row) - 1 > 0 else {}  # as in pandas
+        roles = assigned(row, {**index, **wide, **given})
         is_wide = WIDE in roles and not {"action", "probability", "next_state"} & set(roles)
         usual = assigned(row, given)
         return roles if is_wide and ("state" in roles or "state" not in usual) else usual

@@ -33,11 +33,11 @@ USUAL = {
     "dest dst successor endstate nextstateid",
     "probability": "probability prob p pr proba probabilities chance transitionprobability "
     "transitionprob pi",
-    "reward": "reward r rew payoff immediatereward",
+    "reward": "reward r rt rew payoff immediatereward",
     "cost": "cost",
     "done": "done end isdone",
     "terminated": "terminated terminal termination isterminal",
-    "truncated": "truncated truncation timeout",
+    "truncated": "truncated truncation trunc timeout timelimittruncated",
     "model": "model idmodel modelid idoutcome world",
     "agent": "agent k idagent agentid client site",
     "start": "startchance",

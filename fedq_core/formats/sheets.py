@@ -178,7 +178,9 @@ class Sheet:
         """Numbers, or flags."""
         if cells.are_flags(set(self[role])):
             return self.flags(role).astype(np.float64)
-        return self.numbers(role, mark, blank="0")
+        if len(bad := np.flatnonzero((weights := self.numbers(role, mark, blank="0")) < 0)):
+            raise self.refusal(role, int(bad[0]), "at least 0")
+        return weights
 
     def flags(self, role: str) -> Bools:
         if role not in self:

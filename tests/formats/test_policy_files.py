@@ -16,6 +16,8 @@ TWO = read(HEAD + "x,a,y,1,0\nx,b,y,1,0\ny,a,x,1,0\ny,b,x,1,0\n", gamma=0.9)
         "state,action,probability\nx,a,0.25\nx,b,0.75\ny,b,1\n",
         "Policy\n\nP;State;Action\n25%;x;a\n3/4;x;b\n0,5;y;b\n0,5;y;b\n",
         "State\tb\ta\ny\t1\t\nx\t0.75\t0.25\n",
+        ",a,b\nx,0.25,0.75\ny,0,1\n",
+        "| state | a | b |\n|---|--:|:---|\n| x | 1/4 | 3/4 |\n| y | 0 | 1 |\n",
         workbook(policy=[["state", "a", "b"], ["x", 0.25, 0.75], ["y", 0, 1]]),
     ],
 )

@@ -168,6 +168,7 @@ def test_a_mistake_in_columns_is_named(columns, message):
         (f"{LOG},n\na,x,1,a,30\na,x,0,b,10\n", "n=count", [0.75 / 0.325, 0]),
         (f"{LOG},who\n" + "a,x,1,a,Ann\nb,x,0,b,Bo\n" * 3, "who=agent", [10, 0]),
         (f"{HEAD.strip()},Ende\na,x,a,1,1,ja\n", "Ende=done", [1]),
+        (f"{LOG},done,late\na,x,1,a,1,1\n" + "a,x,1,a,0,0\n" * 2, "late=truncated", [10]),
         (f"{LOG},prob\na,x,1,a,0.9\na,x,1,a,0.9\n", "prob=none", [10]),
         ("state,action,to,p,r,cost\na,x,a,1,1,2\n", "cost=cost", [-20]),
         ("état,choix,suite,gain\ns0,a,s1,1\n", "état=state", None),
