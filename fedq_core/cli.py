@@ -213,11 +213,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="HEADING=ROLE,...",
         help="the role of a column or an array, or none; may be repeated",
     )
-    add(
-        "--terminal",
-        action=argparse.BooleanOptionalAction,
-        help="treat as terminal the states that only loop back with reward 0, or are asked about",
-    )
+    for flag, answer, meaning in (
+        ("--terminal", True, "end at states that only loop back with reward 0, or are asked about"),
+        ("--no-terminal", False, "a state that is asked about is not terminal"),
+    ):
+        add(flag, action="store_const", const=answer, dest="terminal", help=meaning)
     for name, meaning in ANSWERS.items():
         add(f"--{name.replace('_', '-')}", help=meaning)
 

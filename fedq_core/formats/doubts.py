@@ -76,6 +76,8 @@ def ask_about_flags(sheet: Sheet, roles: Mapping[str, str]) -> None:
 
 def ask_about_log(sheet: Sheet, state: Ints, action: Ints, after: Ints) -> None:
     """About columns that behave like probabilities, flags, counts, agents or episodes."""
+    ending = "terminated" if "done" in sheet else "done"
+    as_flags = {ending: "An ending", "truncated": "A time limit"}
     owner = sheet.groups("agent")[1]
     pair = _together(state, action, owner)
     # In a log the same step comes again and again, and in a model hardly ever.
@@ -90,11 +92,10 @@ def ask_about_log(sheet: Sheet, state: Ints, action: Ints, after: Ints) -> None:
             )
             roles = {"probability": "Probabilities"}
             if cells.are_flags(set(column)):
-                roles["done"] = "An ending"
+                roles |= as_flags
             raise Question.about(name, problem, roles)
 
-    ending = "terminated" if "done" in sheet else "done"
-    ask_about_flags(sheet, {ending: "An ending", "truncated": "A time limit"})
+    ask_about_flags(sheet, as_flags)
 
     wanted = {} if "agent" in sheet else {"agent": "Agents"}
     if "episode" not in sheet and (wanted or not any(role in sheet for role in FLAGS)):
