@@ -12,6 +12,7 @@ from .learning.simulation import simulate as simulate
 from .markov.coverage import coverage as coverage
 from .markov.mdp import MDP as MDP
 from .markov.optimum import solve as solve
+from .runs.recruiting import recruit as recruit
 from .runs.running import run as run
 from .runs.tuning import tune as tune
 from .sweeps.slopes import speedup as speedup

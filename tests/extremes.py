@@ -76,6 +76,7 @@ def attempt(rng):
         "agents": pick(rng, [1, 2, 9, 36], [300, 2000, 10**6]),
         "team": rng.choice(["territories", "specialists", "random", "greedy", "own"]),
         "policies": [policy(rng) for _ in range(pick(rng, [1, 3], [200]))],
+        "focus": rng.choice([0, 0.5, 1]),
         "heterogeneity": rng.choice([0, 0.5, 1]),
         "world_heterogeneity": pick(rng, [0], [0.5, 1]),
         "methods": rng.sample(list(METHODS), rng.randint(1, len(METHODS))),

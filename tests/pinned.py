@@ -49,7 +49,7 @@ def cases():
     yield "edited and tuned", edited, True
     own = small.replace(environment=mdp, policies=random_policies(mdp, 3), q0="uniform", seed=7)
     yield "own policies", own, False
-    yield "own policies, repeated", own.replace(agents=7, heterogeneity=0.6, q0=-1.5), False
+    yield "own policies, repeated", own.replace(agents=7, focus=0.6, q0=-1.5), False
     yield "own policies in own worlds", own.replace(world_heterogeneity=0.7, eta=1), False
     yield "winds", small.replace(world_heterogeneity=0.6, team="greedy", tau=1), False
     other = fq.MDP.from_outcomes(

@@ -56,3 +56,8 @@ def test_the_answers_to_the_exercises():
         assert all(low < fit.slope < high for fit in fq.speedup(results).values())
 
     assert fq.run(fq.Experiment(steps=100)).summary()["uploads"].tolist() == [1296, 2592, 0]
+
+    blessing = fq.example("blessing").replace(steps=1)
+    even, loose = (fq.run(blessing.replace(**{dial: 0.5})).coverage for dial in ("h", "focus"))
+    assert (round(even.mu_avg, 4), even.c_het) == (0.0044, pytest.approx(5))
+    assert round(loose.mu_avg, 4) != 0.0044

@@ -18,6 +18,7 @@ SIGNATURES = [
     (fq.load_models, "path gamma * decimal sheet"),
     (fq.load_policies, "path mdp * decimal sheet"),
     (fq.load_starts, "path mdp * decimal sheet"),
+    (fq.recruit, "run"),
     (fq.run, "experiment rules * tuned progress"),
     (fq.save_mdp, "mdp path"),
     (

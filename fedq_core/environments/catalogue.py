@@ -9,11 +9,15 @@ from fedq_core.environments.grid import DIRECTIONS, Layout, cell_label, parse_ma
 from fedq_core.markov.mdp import MDP
 
 
-def two_state(actions: int, gamma: float, seed: int = 0) -> MDP:
-    """The paper's MDP: state 1 pays 1, and each pair stays put with a chance from U[0.4, 0.6]."""
+def two_state(actions: int, gamma: float, seed: int = 0, pays_on_arrival: bool = False) -> MDP:
+    """The paper's MDP, in which each pair stays put with a chance from U[0.4, 0.6].
+
+    Its text pays 1 for acting in state 1. The alternative pays 1 for arriving there.
+    """
     stay = np.random.default_rng(seed).uniform(0.4, 0.6, (2, actions))
     P = np.stack([np.c_[stay[0], 1 - stay[0]], np.c_[1 - stay[1], stay[1]]])
-    return MDP.from_arrays(P, np.stack([np.zeros(actions), np.ones(actions)]), gamma)
+    reward = np.indices(P.shape)[2] if pays_on_arrival else np.indices(stay.shape)[0]
+    return MDP.from_arrays(P, reward, gamma)
 
 
 def river_swim(states: int, gamma: float) -> MDP:

@@ -1,6 +1,6 @@
 """Behaviour policies: one agent's, of shape (S, A), and whole teams', of shape (K, S, A).
 
-A team's dial h runs from 0, where all agents act alike, to 1, where they differ most.
+A team's focus runs from 0, where its pattern is gone, to 1, where each agent keeps to it.
 """
 
 import numpy as np
@@ -43,13 +43,13 @@ def random_policy(mdp: MDP, seed: tuple[int, int]) -> Floats:
     return proportional(mdp, np.random.default_rng(seed).gamma(CONCENTRATION, size=mdp.shape))
 
 
-def specialists(mdp: MDP, agents: int, h: float) -> Floats:
+def specialists(mdp: MDP, agents: int, focus: float) -> Floats:
     """The paper's team: agent k plays the action k mod A, counted among those available."""
     offered = np.maximum(mdp.available.sum(axis=1, keepdims=True), 1)
     own = mdp.available.cumsum(axis=1) - 1 == np.arange(agents)[:, None, None] % offered
-    return blend(mdp, 1.0 * (own & mdp.available), h)
+    return blend(mdp, 1.0 * (own & mdp.available), focus)
 
 
-def expert_to_novice(agents: int, h: float) -> Floats:
+def expert_to_novice(agents: int, focus: float) -> Floats:
     """Each agent's ε, which spreads from 1/2 for all to an even range from 0 to 1."""
-    return 0.5 + h * (np.linspace(-0.5, 0.5, agents) if agents > 1 else np.zeros(1))
+    return 0.5 + focus * (np.linspace(-0.5, 0.5, agents) if agents > 1 else np.zeros(1))

@@ -16,16 +16,18 @@ from fedq_core.markov.mdp import MDP
 FAR = 1e12
 
 
-def territories(mdp: MDP, agents: int, h: float, layout: Layout | None) -> tuple[Floats, Floats]:
+def territories(
+    mdp: MDP, agents: int, focus: float, layout: Layout | None
+) -> tuple[Floats, Floats]:
     """Policies (K, S, A) and starts (K, S). Agents share blocks if there are more than states."""
     block = partition(mdp, agents, layout)
     homes = block == np.arange(block.max() + 1)[:, None]
     own = np.arange(agents) % len(homes)
-    return keep_to(mdp, homes, h)[own], (homes / homes.sum(axis=1, keepdims=True))[own]
+    return keep_to(mdp, homes, focus)[own], (homes / homes.sum(axis=1, keepdims=True))[own]
 
 
-def keep_to(mdp: MDP, homes: Bools, h: float) -> Floats:
-    """For each (S,) mask: act uniformly inside it, and outside head back with weight h.
+def keep_to(mdp: MDP, homes: Bools, focus: float) -> Floats:
+    """For each (S,) mask: act uniformly inside it, and outside head back with the weight `focus`.
 
     A move of probability p is as long as the 1/p tries it takes. An ending leads home.
     """
@@ -45,7 +47,7 @@ def keep_to(mdp: MDP, homes: Bools, h: float) -> Floats:
         ahead = mdp.sum_by_pair(mdp.probability * np.minimum(distance, FAR)[after])
         ahead = np.where(mdp.available, ahead.reshape(mdp.shape), np.inf)
         nearest = ahead <= ahead.min(axis=1, keepdims=True) * (1 + 1e-9)
-        policies.append(blend(mdp, proportional(mdp, nearest | home[:, None]), h))
+        policies.append(blend(mdp, proportional(mdp, nearest | home[:, None]), focus))
     return np.stack(policies)
 
 

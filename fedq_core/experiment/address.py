@@ -1,5 +1,6 @@
 """Read the query of a dashboard's address. No other module knows what older links looked like."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -51,11 +52,13 @@ def read_address(query: Mapping[str, str]) -> Address:
         if LINK in query:
             found.experiment = Experiment.from_dict(beside := unpack(query[LINK]))
         elif query.keys() & FEDQ_1_CHOICES and "lesson" not in query:
-            found.experiment = Experiment()
+            found.experiment = Experiment.from_dict(beside := {"version": 1})
         else:
             found.view = OPENING_SWEEP | found.view
     except InputError as error:
         return Address(found.view, bad_link=str(error))
+    if stored.has_one_dial(beside):
+        found.view = _with_focus(found.view)
     # fedq 1 selected a range of agents, from `agent` to `last`.
     first, last = query.get("agent", "0"), found.view.pop("last", "")
     if all(each.isdecimal() and len(each) < 9 for each in (first, last)):
@@ -74,8 +77,17 @@ def read_address(query: Mapping[str, str]) -> Address:
     return found
 
 
+def _with_focus(view: dict[str, str]) -> dict[str, str]:
+    """The choices of a link from before `focus`, when the paper's reward was paid in its state."""
+    view = {"at_focus" if key == "at_heterogeneity" else key: x for key, x in view.items()}
+    for key in view.keys() & {"x1", "x2", "present"}:
+        view[key] = re.sub(r"\bheterogeneity\b", "focus", view[key])
+    return {"arrival": "off"} | view if "own_tables" in view else view
+
+
 def _pin(document: stored.Settings, beside: stored.Settings) -> Case:
     if not isinstance(changes := document.get("changes"), dict):
         return Case(Experiment.from_dict(document))  # fedq 1 pinned a whole experiment
-    settings = beside | changes | {"version": document["version"]}
-    return Case(Experiment.from_dict(settings), document.get("tuned") is True)
+    if document["version"] != beside["version"]:
+        raise InputError("A pin must be of its link's version.")
+    return Case(Experiment.from_dict(beside | changes), document.get("tuned") is True)

@@ -240,9 +240,9 @@ def laid_start(mdp: MDP, policy: BasePolicy | None, start: Start) -> tuple[Float
 
 
 def own_team(
-    mdp: MDP, members: Sequence[Member], agents: int, h: float
+    mdp: MDP, members: Sequence[Member], agents: int, focus: float
 ) -> tuple[Floats, Floats, list[str]]:
-    """Policies, starts and notes. Agent k is member k mod n with weight h.
+    """Policies, starts and notes. Agent k is member k mod n with the weight `focus`.
 
     The rest of the weight goes to the uniform policy and the MDP's start, which all share.
     """
@@ -266,7 +266,7 @@ def own_team(
         laid = member.policy.laid_on(mdp, k)
         tables[k] = np.where(laid.any(axis=1, keepdims=True), laid, uniform_policy(mdp))
         start, unknown = laid_start(mdp, member.policy, member.start)
-        starts[k] = h * start + (1 - h) * mdp.start if start.any() else mdp.start
+        starts[k] = focus * start + (1 - focus) * mdp.start if start.any() else mdp.start
         if isinstance(member.policy, PolicyTable):
             bare |= ~laid.any(axis=1) & ~mdp.terminal
         else:
@@ -281,4 +281,4 @@ def own_team(
     if misfits:
         which = listed(list(dict.fromkeys(misfits)), 4)
         notes.append(f"Your team: set aside for not fitting this MDP: {which}.")
-    return policies.blend(mdp, tables, h)[own], starts[own], notes
+    return policies.blend(mdp, tables, focus)[own], starts[own], notes

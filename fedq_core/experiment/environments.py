@@ -124,6 +124,9 @@ class TwoState(BaseEnvironment):
     kind: Literal["two-state"] = "two-state"
     actions: int = _actions(20)
     mdp_seed: int = seeding("Seed of the MDP", "Draws the MDP, and not the runs.")
+    pays_on_arrival: bool = addition(
+        False, "Paid on arrival", "Pays 1 for arriving in state 1, and not for acting there."
+    )
 
     @property
     def title(self) -> str:
@@ -134,7 +137,7 @@ class TwoState(BaseEnvironment):
         return 2, self.actions, 4 * self.actions
 
     def build(self, gamma: float) -> tuple[MDP, Layout | None]:
-        return catalogue.two_state(self.actions, gamma, self.mdp_seed), None
+        return catalogue.two_state(self.actions, gamma, self.mdp_seed, self.pays_on_arrival), None
 
 
 class RiverSwim(BaseEnvironment):

@@ -133,5 +133,6 @@ def _implied(fields: Mapping[str, Any]) -> dict[str, Any]:
     except TypeError:
         count = 0  # validation names the fault
     if count:
-        implied |= {"team": "own", "agents": count, "heterogeneity": 1.0, "starts": ()}
+        implied |= {"team": "own", "agents": count, "starts": ()}
+        implied |= {"focus": 1.0, "heterogeneity": 1.0}
     return implied

@@ -23,10 +23,10 @@ _ROOMS = Experiment(environment=CATALOGUE["Four rooms"], agents=4, eta=0.3, step
 _LAKE = Experiment(environment=CATALOGUE["FrozenLake"], agents=4, eta=0.02, tau=50, target=0.2)
 _WORLDS = Experiment(
     environment=Garnet(successors=2, mdp_seed=1), world_heterogeneity=1, agents=10, team="random"
-).replace(heterogeneity=0, eta=0.1, tau=50)
-_ALIKE = _TWO.replace(heterogeneity=0)
-_PACE = _ALIKE.replace(pace_heterogeneity=0.85, tau=500, steps=10_000, eta=0.7, target=0.2)
-_BOASTER = _ALIKE.replace(faulty=1, methods=("eqavg", "imavg", "median"), tau=200, eta=0.3)
+).replace(focus=0, eta=0.1, tau=50)
+_ROAMING = _TWO.replace(focus=0)
+_PACE = _ROAMING.replace(pace_heterogeneity=0.85, tau=500, steps=10_000, eta=0.7, target=0.2)
+_BOASTER = _ROAMING.replace(faulty=1, methods=("eqavg", "imavg", "median"), tau=200, eta=0.3)
 
 PRESETS = {
     "blessing": Preset("The blessing", _BLESSING),

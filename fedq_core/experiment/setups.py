@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from fedq_core.base.checks import Floats, InputError, float_array, one_of
-from fedq_core.base.schema import Description, Reward, addition, dial, seeding, setting
+from fedq_core.base.schema import FRACTIONS, Description, Reward, addition, dial, seeding, setting
 from fedq_core.experiment import agents as kinds
 from fedq_core.experiment.agents import Agent, Member, Policy, PolicyTable, Start
 from fedq_core.experiment.environments import Environment, Grid, Table
@@ -93,10 +93,19 @@ class TeamSetup(EnvironmentSetup):
         ge=1,
         le=10**6,
     )
-    heterogeneity: float = dial(
+    heterogeneity: float = setting(
         1.0,
         "Heterogeneity",
-        "How much the agents' behaviour policies differ: 0 is all alike, 1 is all different.",
+        "How unevenly the agents share one and the same coverage. At 0 all are alike, and at 1 "
+        "each is as designed. It changes C_het, and not μ_avg.",
+        (*FRACTIONS[:-1], 0.97, 0.98, 0.99, 1),  # most happens near 1
+        ge=0,
+        le=1,
+    )
+    focus: float = dial(
+        1.0,
+        "Focus",
+        "How single-mindedly each agent follows its team's pattern. It changes the coverage.",
     )
     team_seed: int = seeding("Seed of the team", "Draws random policies and agents' worlds.")
     off: AgentSet = Field((), title="The agents that are off")

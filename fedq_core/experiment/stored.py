@@ -3,7 +3,8 @@
 Files, links, pins, study folders and lessons all hand their settings to `restored`.
 """
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +18,8 @@ from fedq_core.experiment.agents import Agent, Member, Policy, Random, laid_star
 from fedq_core.experiment.setups import TeamSetup
 from fedq_core.formats.documents import check_version, parse_document
 
-FORMAT, VERSION = "fedq-experiment", 1
+FORMAT, VERSION = "fedq-experiment", 2
+OLD_DIAL = ("heterogeneity", "h")
 MOST_REBUILT = 25_000_000  # agents × pairs, which is about what the dashboard has memory for
 
 Settings = dict[str, Any]
@@ -32,24 +34,66 @@ def parse(text: str | bytes) -> dict[str, Any]:
     return parse_document(text, FORMAT, VERSION)
 
 
+def has_one_dial(document: Mapping[str, Any]) -> bool:
+    """Whether a document is of version 1, whose `heterogeneity` is what `focus` is now."""
+    return check_version(document.get("version", VERSION), VERSION) == 1
+
+
+def _renamed(settings: Settings) -> Settings:
+    return {"focus" if name in OLD_DIAL else name: value for name, value in settings.items()}
+
+
 def restored(make: Callable[..., Setup], settings: Mapping[str, Any]) -> Setup:
     """Call `make` with today's form of the settings. With no version, they are in today's."""
-    check_version(settings.get("version", VERSION), VERSION)
     current = {str(name): x for name, x in settings.items() if name not in ("format", "version")}
+    if has_one_dial(settings):
+        current = _renamed(current)
     edits = _Edits(edits=current.pop("edits", ())).edits
     return _with_edits(make(**current), edits) if edits else make(**current)
 
 
-def study(found: Settings, load: Callable[[Settings], Any]) -> Settings:
-    """Today's form of the description in a study's folder."""
-    then = found.get("experiment", {})
-    experiment, swept = load(then), {axis[0] for axis in found.get("vary", ())}
-    if then.get("edits") and swept & {*TeamSetup.own_settings(), *experiment.environment.fields()}:
+def study(found: Settings, load: Callable[[Settings], Any], sweeping: Collection[str]) -> Settings:
+    """Today's form of the description in a study's folder, for a study of these settings."""
+    then, vary = found.get("experiment", {}), dict(found.get("vary", ()))
+    experiment = load(then)
+    if has_one_dial(then):
+        vary = _renamed(vary)
+        if "focus" in vary and "heterogeneity" in sweeping:
+            raise InputError("This study swept what is now called focus. Vary focus to resume it.")
+    if then.get("edits") and vary.keys() & {
+        *TeamSetup.own_settings(),
+        *experiment.environment.fields(),
+    }:
         raise InputError(
             "This study sweeps a team that was edited in fedq 1, whose agents are now fixed. "
             "Its results stand, but new points would not match them. Choose another folder."
         )
-    return found | {"experiment": experiment.to_dict()}
+    return found | {"experiment": experiment.to_dict(), "vary": list(map(list, vary.items()))}
+
+
+def point(rows: list[Settings], sweeping: Collection[str]) -> list[Settings]:
+    """Today's form of a point's rows, which have a column only for a dial that was swept."""
+    return rows if "heterogeneity" in sweeping else list(map(_renamed, rows))
+
+
+def lesson(fields: Settings) -> Settings:
+    """Today's form of a lesson's file. Its version is that of the settings and facts in it."""
+
+    def upgraded(value: Any, *path: str) -> Any:
+        match value, path:
+            case dict(), ("experiment",) | ("picture", "reference") | ("controls", "options", _):
+                return _renamed(value)
+            case dict(), _:
+                return {key: upgraded(each, *path, key) for key, each in value.items()}
+            case list(), _:
+                return [upgraded(each, *path) for each in value]
+            case str(), (_, "when" | "claim"):
+                return re.sub(r"\bheterogeneity\b", "focus", value)
+            case str(), _:
+                return re.sub(r"\bheterogeneity(?=\s*\}\})", "focus", value)
+        return value
+
+    return upgraded(fields) | {"version": VERSION} if has_one_dial(fields) else fields
 
 
 class _Edit(Description):

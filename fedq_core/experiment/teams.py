@@ -17,34 +17,34 @@ from fedq_core.markov.mdp import MDP
 
 
 def arrays(setup: TeamSetup, mdp: MDP, layout: Layout | None) -> tuple[Floats, Floats, list[str]]:
-    """Every agent's policy and start, and notes on where they depart from what the user gave."""
-    K, h = setup.agents, setup.heterogeneity
+    """The designed policies and starts, and notes on where they depart from what the user gave."""
+    K, focus = setup.agents, setup.focus
     if setup.team == "territories":
-        return *territories(mdp, K, h, layout), []
+        return *territories(mdp, K, focus, layout), []
     if setup.team == "own":
-        return own_team(mdp, setup.members, K, h)
+        return own_team(mdp, setup.members, K, focus)
     if setup.team == "specialists":
-        tables = policies.specialists(mdp, K, h)
+        tables = policies.specialists(mdp, K, focus)
     elif setup.team == "random":
         tables = np.stack([policies.random_policy(mdp, (setup.team_seed, k)) for k in range(K)])
-        tables = policies.blend(mdp, tables, h)
+        tables = policies.blend(mdp, tables, focus)
     else:
-        tables = policies.epsilon_greedy(mdp, policies.expert_to_novice(K, h)[:, None, None])
+        tables = policies.epsilon_greedy(mdp, policies.expert_to_novice(K, focus)[:, None, None])
     return tables, np.repeat(mdp.start[None], K, axis=0), []
 
 
 def members(setup: TeamSetup, mdp: MDP, layout: Layout | None) -> list[Member]:
-    """The K agents. Unless the team is the user's own, their policies include its heterogeneity."""
-    K, h = setup.agents, setup.heterogeneity
+    """The K agents. Unless the team is the user's own, their policies include its focus."""
+    K, focus = setup.agents, setup.focus
     cycle: list[AnyPolicy]
     if setup.team == "territories":
-        cycle = [kinds.Territory(states=block, pull=h) for block in blocks(mdp, K, layout)]
+        cycle = [kinds.Territory(states=block, pull=focus) for block in blocks(mdp, K, layout)]
     elif setup.team == "specialists":
-        cycle = [kinds.OneAction(action=action, weight=h) for action in mdp.actions[:K]]
+        cycle = [kinds.OneAction(action=action, weight=focus) for action in mdp.actions[:K]]
     elif setup.team == "random":
-        cycle = [kinds.Random(seed=setup.team_seed, draw=k, weight=h) for k in range(K)]
+        cycle = [kinds.Random(seed=setup.team_seed, draw=k, weight=focus) for k in range(K)]
     else:
-        cycle = [kinds.Greedy(epsilon=x) for x in policies.expert_to_novice(K, h).tolist()]
+        cycle = [kinds.Greedy(epsilon=x) for x in policies.expert_to_novice(K, focus).tolist()]
     team = list(map(drawn, setup.members, range(K)) if setup.team == "own" else map(Member, cycle))
     found = [team[k % len(team)] for k in range(K)]
     # A specialist may lack its action in some state.

@@ -16,10 +16,12 @@ def why_idle(experiment: Experiment, name: str) -> str:
     federation: Federation | None = cache.shared().get(federation_key(e))
     methods = [METHODS[method] for method in e.methods]
     match name:
-        case "heterogeneity" if not any(method.follows_policies for method in methods):
+        case "heterogeneity" | "focus" if not any(method.follows_policies for method in methods):
             return "The chosen methods do not use the agents' policies."
-        case "heterogeneity" if federation and _has_one_team(e, federation):
-            return "Every agent has the same policy and start at any heterogeneity."
+        case "heterogeneity" if federation and _is_alike(federation):
+            return "The agents are designed alike, so there is nothing to even out."
+        case "focus" if federation and _has_one_team(e, federation):
+            return "Every agent has the same policy and start at any focus."
         case "tau" | "tau_growth" if (
             not any(method.merge for method in methods) and not e.eta_halved_at
         ):
@@ -41,13 +43,18 @@ def why_idle(experiment: Experiment, name: str) -> str:
     return ""
 
 
+def _is_alike(federation: Federation) -> bool:
+    designed = (each[federation.team.ids] for each in (federation.policies, federation.starts))
+    return all((each == each[0]).all() for each in designed)
+
+
 def _has_one_team(e: Experiment, federation: Federation) -> bool:
-    """Policies and starts are linear in h, so one other value of it tells."""
+    """Policies and starts are linear in the focus, so one other value of it tells."""
     if federation.coverage.c_het > 1 + 1e-9:
         return False
 
     def compare() -> bool:
-        policies, starts, _ = team_arrays(e.replace(heterogeneity=float(e.heterogeneity < 0.5)))
+        policies, starts, _ = team_arrays(e.replace(focus=float(e.focus < 0.5)))
         return np.allclose(policies, federation.policies) and np.allclose(starts, federation.starts)
 
     return cache.shared().fetch(f"one team {federation.key}", compare)

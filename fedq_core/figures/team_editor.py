@@ -72,14 +72,14 @@ def _card(
     e: Experiment, federation: Federation, member: Member, agents: list[int]
 ) -> dict[str, Any]:
     mdp, policy, k = federation.built.mdp, member.policy, agents[0]
-    on, h = k not in e.off, e.heterogeneity if team_edits.is_by_hand(e) else 1
+    on, h = k not in e.off, e.focus if team_edits.is_by_hand(e) else 1
     start, misfits = laid_start(mdp, policy, member.start)
     misfits += policy.misfits(mdp)
     words = policy.words
     if not policy.laid_on(mdp, k).any() and misfits:
         words = "does not fit this MDP, so acts uniformly"
     elif h < 1 and policy.kind != "uniform":
-        words = f"{words}; blended {readable(100 * (1 - h))}% with uniform"
+        words = f"{words}; uniform {readable(100 * (1 - h))}% of the time"
     mu = (
         federation.coverage.mu[np.searchsorted(federation.team.ids, k)] if on else 0 * mdp.available
     )

@@ -32,11 +32,19 @@ class MoreThan(float):
 
 
 class Behaviour:
-    def __init__(self, mdp: MDP, policy: Floats, start: Floats) -> None:
+    def __init__(
+        self, mdp: MDP, policy: Floats, start: Floats, balanced: Floats | None = None
+    ) -> None:
+        """`balanced` shares of the states, known to solve the flow equations, can spare a solve."""
         self.mdp, self.policy, self.start = mdp, policy, start
         self.restart = len(mdp.states)
         chain = self._chain()
         self.reached, self.classes = closed_classes(chain, self.restart)
+        if balanced is not None and len(self.classes) == 1:
+            (members,) = self.classes
+            if np.array_equal(members[members != self.restart], np.flatnonzero(balanced)):
+                self.shares = balanced
+                return
         chances = absorption(chain, self.restart, self.reached, self.classes)
         self.shares = np.zeros(self.restart)
         for chance, members in zip(chances, self.classes, strict=True):
@@ -53,6 +61,11 @@ class Behaviour:
         visited = (self.shares[:, None] > 0) & (self.policy > 0)
         return np.maximum(self.shares[:, None] * self.policy, TINY) * visited
 
+    @property
+    def restarts(self) -> Floats:
+        """(S,): the long-run share of steps after which it starts again in each state."""
+        return float(self.mu.ravel() @ ending_chances(self.mdp)) * self.start
+
     @cached_property
     def t_mix(self) -> float:
         """min{t : max over reachable (s₀,a₀) of TV(law of (s_t,a_t), μ) ≤ 1/4}.
@@ -66,7 +79,7 @@ class Behaviour:
         if len(pairs) == 1:
             return 0
         mdp, start, chain = self.mdp, self.start[states], self._chain()[states]
-        ending = mdp.sum_by_pair(mdp.probability * mdp.ends)[pairs]
+        ending = ending_chances(mdp)[pairs]
         kernel = mdp.kernel[pairs][:, states]
         size = len(pairs) if len(states) <= SQUARING_UP_TO // 8 else BLOCK
         after_one_step = (
@@ -98,6 +111,22 @@ class Behaviour:
         graph = sparse.csr_array((halves, (edges.row, edges.col)), shape=edges.shape)
         depth = csgraph.dijkstra(graph, indices=0).astype(np.int64)
         return int(np.gcd.reduce(depth[edges.row] + halves - depth[edges.col])) // 2
+
+
+def ending_chances(mdp: MDP) -> Floats:
+    """(S·A,): the chance that each pair ends the episode."""
+    return mdp.sum_by_pair(mdp.probability * mdp.ends)
+
+
+def agent_with(mu: Floats, restarts: Floats, elsewhere: Floats) -> tuple[Floats, Floats]:
+    """The policy and the start that give these shares (…, S, A) and restarts (…, S).
+
+    In states that it never visits, the agent follows the policy `elsewhere`.
+    """
+    shares = mu.sum(axis=-1, keepdims=True)
+    policy = np.where(shares > 0, mu / np.where(shares > 0, shares, 1), elsewhere)
+    start = np.where(restarts.any(axis=-1, keepdims=True), restarts, shares[..., 0])
+    return policy, start / start.sum(axis=-1, keepdims=True)
 
 
 def _unmixed(laws: Floats, shares: Floats) -> Floats:

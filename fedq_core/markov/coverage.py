@@ -7,7 +7,7 @@ C_het = max_{k,s,a} μ_b^k(s,a) / mean_j μ_b^j(s,a)   [21]
 Each ranges over the live pairs, and C_het over the covered ones among them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fedq_core.base.checks import Bools, Floats
+from fedq_core.base.progress import Progress
 from fedq_core.markov.behaviour import Behaviour, MoreThan
+from fedq_core.markov.ceiling import ceiling
 from fedq_core.markov.chains import TINY
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import Team
@@ -27,6 +29,7 @@ class Coverage:
     mu: Floats  # (K, S, A): the long-run share of agent k's steps spent on (s, a)
     live: Bools  # (S, A)
     _behaviours: tuple[Behaviour, ...] = field(repr=False)
+    _mdp: MDP = field(repr=False)
 
     @cached_property
     def mu_mean(self) -> Floats:
@@ -55,6 +58,18 @@ class Coverage:
     @property
     def c_het(self) -> float:
         return float(np.nanmax(self.imbalance))
+
+    @cached_property
+    def visitors(self) -> float:
+        """How many agents share a typical pair, from 1 to K: the mean of (Σ_k μ)² / Σ_k μ²."""
+        mu = self.mu[:, self.live & (self.mu_mean > 0)]
+        mu /= mu.max(axis=0)
+        return float(np.mean(mu.sum(axis=0) ** 2 / (mu**2).sum(axis=0)))
+
+    @cached_property
+    def ceiling(self) -> float:
+        """The largest μ_avg that any team could have, in the agents' mean MDP. It is costly."""
+        return ceiling(self._mdp, self.live)
 
     @property
     def rarest_pair(self) -> int:
@@ -119,18 +134,25 @@ def coverage(
     return team_coverage(Team.checked(mdp, policies, starts, pace=pace))
 
 
-def team_coverage(team: Team, progress: Callable[[float], None] | None = None) -> Coverage:
+def behaviours_of(
+    team: Team, progress: Progress | None = None, balanced: Floats | None = None
+) -> tuple[Behaviour, ...]:
+    """Each agent's chain. Agents that are alike share one. See `Behaviour` for `balanced`."""
     known: dict[tuple[int, bytes, bytes], Behaviour] = {}
-    behaviours = []
-    for world, policy, start in zip(team.world, team.policies, team.starts, strict=True):
-        key = int(world), policy.tobytes(), start.tobytes()
-        if key not in known:
-            known[key] = Behaviour(team.worlds[world], policy, start)
-        behaviours.append(known[key])
+    found = []
+    for k, (policy, start) in enumerate(zip(team.policies, team.starts, strict=True)):
+        if (key := (int(team.world[k]), policy.tobytes(), start.tobytes())) not in known:
+            shares = None if balanced is None else balanced[k]
+            known[key] = Behaviour(team.worlds[key[0]], policy, start, shares)
+        found.append(known[key])
         if progress:
-            progress(len(behaviours) / len(team))
+            progress(len(found) / len(team))
+    return tuple(found)
+
+
+def team_coverage(team: Team, behaviours: tuple[Behaviour, ...] | None = None) -> Coverage:
+    behaviours = behaviours or behaviours_of(team)
     mu = np.stack([each.mu for each in behaviours])
-    paced = (
-        np.maximum(mu * team.pace[:, None, None], TINY * (mu > 0)) if team.pace.min() < 1 else mu
-    )
-    return Coverage(paced, team.live, tuple(behaviours))
+    if team.pace.min() < 1:
+        mu = np.maximum(mu * team.pace[:, None, None], TINY * (mu > 0))
+    return Coverage(mu, team.live, behaviours, team.mdp)

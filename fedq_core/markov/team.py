@@ -23,6 +23,7 @@ class Team:
     starts: Floats  # (K, S)
     ids: Ints  # (K,): names the agents' random streams, so that one can be left out
     pace: Floats  # (K,): the share of the steps at which each acts
+    fixed_live: Bools | None = None  # a blended team keeps the live pairs of the designed one
 
     @classmethod
     def checked(
@@ -56,6 +57,11 @@ class Team:
     def __len__(self) -> int:
         return len(self.world)
 
+    @property
+    def is_alike(self) -> bool:
+        """Whether all agents have one policy and one start."""
+        return all((each == each[0]).all() for each in (self.policies, self.starts))
+
     @cached_property
     def stride(self) -> Floats:
         """The pace, raised by a hair so that rounding cannot make 100 × 0.29 fall short of 29."""
@@ -76,6 +82,8 @@ class Team:
 
     @cached_property
     def live(self) -> Bools:
+        if self.fixed_live is not None:
+            return self.fixed_live
         return self.mdp.live_from((self.mdp.start > 0) | self.starts.any(axis=0))
 
     def mixture(self, weights: Floats) -> MDP:

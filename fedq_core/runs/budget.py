@@ -146,7 +146,8 @@ def federation_cost(e: Experiment) -> Cost:
         kinds = {"specialists": A, "territories": S, "own": len(e.policies)}.get(e.team, e.agents)
         chains = min(e.agents, max(kinds, worlds))
         seconds += (worlds + 2 * (worlds > 1)) * _world_seconds(e) + 3 * chains * _solve_seconds(e)
-    return Cost(seconds, _team_megabytes(e) / 2, {key: _team_megabytes(e) / 2})
+    cost = Cost(seconds, _team_megabytes(e) / 2, {key: _team_megabytes(e) / 2})
+    return cost + federation_cost(e.replace(heterogeneity=1)) if e.heterogeneity < 1 else cost
 
 
 def run_cost(e: Experiment, *, tuned: Tuned = False, loss: bool = False) -> Cost:

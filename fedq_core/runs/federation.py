@@ -3,7 +3,8 @@
 Each is cached under the settings that it depends on, and no others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from fedq_core.base.progress import Progress, checkpoint
 from fedq_core.environments.grid import Layout
 from fedq_core.experiment import teams
 from fedq_core.experiment.setups import EnvironmentSetup, TeamSetup
-from fedq_core.markov.coverage import Coverage, team_coverage
+from fedq_core.markov.behaviour import Behaviour
+from fedq_core.markov.blending import blended
+from fedq_core.markov.coverage import Coverage, behaviours_of, team_coverage
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import solve
 from fedq_core.markov.team import Team
@@ -46,11 +49,12 @@ class WorldGaps:
 class Federation:
     key: str
     built: BuiltEnvironment
-    team: Team  # the agents that are on
-    coverage: Coverage
-    policies: Floats  # (K, S, A), those of agents that are off included
+    policies: Floats  # (K, S, A) as designed, those of agents that are off included
     starts: Floats  # (K, S), likewise
-    notes: tuple[str, ...]  # where the team departs from the policies that the user gave
+    notes: tuple[str, ...]  # where the team departs from what the user asked for
+    team: Team  # the agents that are on, as they run at this heterogeneity
+    behaviours: tuple[Behaviour, ...]  # their chains
+    coverage: Coverage
     world_gaps: WorldGaps | None  # None if all live in one world
 
     @property
@@ -93,6 +97,8 @@ def federation_of(setup: TeamSetup, progress: Progress | None = None) -> Federat
 
 
 def _build_federation(setup: TeamSetup, progress: Progress | None) -> Federation:
+    if setup.heterogeneity < 1:
+        return _blended(setup, federation_of(setup.replace(heterogeneity=1), progress), progress)
     built, K = build_environment(setup), setup.agents
     tables, starts, notes = team_arrays(setup)
     world, strength = setup.environment, setup.world_heterogeneity
@@ -105,11 +111,37 @@ def _build_federation(setup: TeamSetup, progress: Progress | None) -> Federation
     on = np.setdiff1d(np.arange(K), setup.off).tolist()
     worlds = [variants[k % len(variants)] for k in on]
     team = Team.checked(worlds, tables[on], starts[on], on, pace=setup.paces[on])
-    coverage = team_coverage(team, progress)
+    analysis = _analysed(team, behaviours_of(team, progress))
+    return Federation(federation_key(setup), built, tables, starts, tuple(notes), **analysis)
+
+
+def _blended(setup: TeamSetup, designed: Federation, progress: Progress | None) -> Federation:
+    key, base, team = federation_key(setup), designed.built.mdp, designed.team
+    if team.is_alike:
+        return replace(designed, key=key)
+    in_base, behaviours = (
+        all(each.digest == base.digest for each in team.worlds),
+        designed.behaviours,
+    )
+    if not in_base:
+        moved = replace(team, worlds=(base,), world=0 * team.world)
+        behaviours = cache.shared().fetch(
+            f"base of {designed.key}", lambda: behaviours_of(moved), lambda _: team.policies.nbytes
+        )
+    team, meant = blended(team, behaviours, setup.heterogeneity)
+    behaviours = behaviours_of(team, progress, meant if in_base else None)
+    notes = designed.notes
+    if not np.allclose([each.shares for each in behaviours], meant, 1e-6, 1e-200):
+        why = "Some agents' episodes end, and others' never do" if in_base else "The worlds differ"
+        notes += (f"{why}, so here heterogeneity changes the team's coverage too.",)
+    return replace(designed, key=key, notes=notes, **_analysed(team, behaviours))
+
+
+def _analysed(team: Team, behaviours: tuple[Behaviour, ...]) -> dict[str, Any]:
+    coverage = team_coverage(team, behaviours)
     read_only(coverage.mu)
-    key = federation_key(setup)
     gaps = _world_gaps(team, coverage) if len(team.worlds) > 1 else None
-    return Federation(key, built, team, coverage, tables, starts, tuple(notes), gaps)
+    return {"team": team, "behaviours": behaviours, "coverage": coverage, "world_gaps": gaps}
 
 
 def _world_gaps(team: Team, coverage: Coverage) -> WorldGaps:
@@ -129,6 +161,6 @@ def _world_gaps(team: Team, coverage: Coverage) -> WorldGaps:
 
 
 def team_arrays(setup: TeamSetup) -> tuple[Floats, Floats, list[str]]:
-    """Every agent's policy and start, and where they depart from what the user gave."""
+    """Every agent's designed policy and start, and where they depart from what the user gave."""
     built = build_environment(setup)
     return teams.arrays(setup, built.mdp, built.layout)

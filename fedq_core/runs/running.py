@@ -47,8 +47,13 @@ class Run:
 
     @property
     def policies(self) -> Floats:
-        """(K, S, A): the behaviour policies of the agents that are on."""
+        """(K, S, A): the behaviour policies of the agents that are on, as they ran."""
         return self.federation.team.policies.copy()
+
+    @property
+    def starts(self) -> Floats:
+        """(K, S): the chance that each of those agents starts, or restarts, in each state."""
+        return self.federation.team.starts.copy()
 
     @property
     def optimum(self) -> Solution:

@@ -12,6 +12,7 @@ from fedq_core.experiment.agents import Member, PolicyTable, Territory, own_team
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.markov.mdp import MDP
 from fedq_core.runs.federation import build_environment
+from fedq_core.runs.recruiting import best_next
 
 KINDS = {
     "uniform": "Uniform",
@@ -36,9 +37,9 @@ def members(experiment: Experiment) -> list[Member]:
 
 def _with_members(e: Experiment, team: list[Member], off: Agents) -> Experiment:
     """The experiment with this team as the user's own. Members beyond K stay in reserve."""
-    reserve, h = (e.members[e.agents :], e.heterogeneity) if is_by_hand(e) else ([], 1)
-    settings = teams.as_settings(team + reserve)
-    return e.replace(**settings, agents=len(team), heterogeneity=h, off=tuple(off))
+    reserve, focus = (e.members[e.agents :], e.focus) if is_by_hand(e) else ([], 1)
+    settings = teams.as_settings(team + reserve) | {"agents": len(team), "off": tuple(off)}
+    return e.replace(**settings, focus=focus, heterogeneity=e.heterogeneity)
 
 
 def changed(
@@ -130,10 +131,20 @@ def switched(experiment: Experiment, agents: Agents, on: bool) -> Experiment:
     return experiment.replace(off=off.difference(agents) if on else off.union(agents))
 
 
-def with_another(experiment: Experiment, like: int | None = None) -> Experiment:
-    """Add a last agent, which is a copy of the agent `like` or else acts uniformly."""
+def with_recruit(experiment: Experiment) -> Experiment:
+    """Add the agent that raises μ_avg the most, as a table and a start that can then be edited."""
+    mdp = build_environment(experiment).mdp
+    # Six digits keep a link short.
+    policy, start = (np.char.mod("%.6g", each).astype(float) for each in best_next(experiment))
+    return with_another(experiment, new=Member(PolicyTable.of(mdp, policy), start_of(mdp, start)))
+
+
+def with_another(
+    experiment: Experiment, like: int | None = None, new: Member | None = None
+) -> Experiment:
+    """Add a last agent: `new`, a copy of the agent `like`, or else one that acts uniformly."""
     team = members(experiment)
-    new = Member(kinds.Uniform()) if like is None else team[min(like, len(team) - 1)]
+    new = new or (Member(kinds.Uniform()) if like is None else team[min(like, len(team) - 1)])
     more = _with_members(experiment, [*team, new], [k for k in experiment.off if k < len(team)])
     return with_pace(
         more, [len(team)], dict(enumerate(experiment.pace)).get(-1 if like is None else like)

@@ -47,7 +47,7 @@ class Folder:
     def _resume(self, marker: Path) -> None:
         with located(shown(str(marker), 200)):
             found = parse_document(read_bytes(marker), FORMAT, VERSION)
-            found = stored.study(found, Experiment.from_dict)
+            found = stored.study(found, Experiment.from_dict, self.study.vary)
         differing = [key for key, value in self._described.items() if found.get(key) != value]
         captured = found.get("captured", {})  # a folder need not have them
         edited = [path for path in captured if self._captured.get(path) != captured[path]]
@@ -63,8 +63,9 @@ class Folder:
         """The points that are on disk. One that cannot be read is computed again."""
         points = {}
         for index in range(len(self.study.points)):
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                points[index] = json.loads((self.path / POINT.format(index)).read_bytes())["rows"]
+            with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+                rows = json.loads((self.path / POINT.format(index)).read_bytes())["rows"]
+                points[index] = stored.point(rows, self.study.vary)
         return points
 
     def save_point(self, index: int, rows: Rows) -> None:

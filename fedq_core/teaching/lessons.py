@@ -20,17 +20,17 @@ from fedq_core.base.checks import InputError, located, one_of, whole_number
 from fedq_core.base.progress import Progress, part
 from fedq_core.base.schema import Description
 from fedq_core.base.words import listed, shown
+from fedq_core.experiment import stored
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.presets import example
-from fedq_core.experiment.stored import Settings, restored
-from fedq_core.formats.documents import check_version, decode, read_bytes
+from fedq_core.experiment.stored import Settings
+from fedq_core.formats.documents import decode, read_bytes
 from fedq_core.runs.budget import Cost, run_cost
 from fedq_core.runs.running import Run, run
 from fedq_core.sweeps.study import with_scaled_eta
 from fedq_core.teaching.facts import Facts, fact_names, facts_of, filled, holds, stand_ins
 from fedq_core.teaching.prose import QUOTES, as_html
 
-EXPERIMENT_VERSIONS = {1: 1}  # by a lesson's version, that of the settings in it
 BUILT_IN = Path(__file__).parent / "data" / "lessons"
 GLOSSARY = BUILT_IN / "glossary.md"
 UNSET = ("eta_halved_at", "upload_top")  # for which false stands in, as TOML has no null
@@ -94,7 +94,6 @@ class Lesson(Description):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        check_version(self.version, max(EXPERIMENT_VERSIONS))
         one_of("prediction.answer", self.prediction.answer, self.prediction.choices)
         if len(self.prediction.at) != len(self.controls):
             raise InputError(
@@ -187,8 +186,7 @@ class Lesson(Description):
     def _case(self, settings: Settings) -> Case:
         changes = {k: v for k, v in settings.items() if k not in ("tuned", "scale_eta_from")}
         changes |= {name: None for name in UNSET if changes.get(name) is False}
-        changes["version"] = EXPERIMENT_VERSIONS[self.version]
-        experiment = restored(example(self.preset).replace, changes)
+        experiment = stored.restored(example(self.preset).replace, changes)
         if base_agents := settings.get("scale_eta_from"):
             experiment = with_scaled_eta(experiment, whole_number("scale_eta_from", base_agents, 1))
         if (tuned := settings.get("tuned", False)) not in (True, False):
@@ -241,4 +239,4 @@ def load_lesson(path: Path) -> Lesson:
 
 @lru_cache(64)
 def _parsed(text: str) -> Lesson:
-    return Lesson(**tomllib.loads(text))
+    return Lesson(**stored.lesson(tomllib.loads(text)))

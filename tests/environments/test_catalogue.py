@@ -28,12 +28,12 @@ def test_every_environment_team_and_method(world, team):
     base = fq.Experiment(environment=WORLDS[world], methods=METHODS, steps=60, tau=7, runs=2)
     own = random_policies(federation_of(base).built.mdp, 2)
     base = base.replace(policies=own, team=team, agents=5)
-    for experiment in (base, base.replace(heterogeneity=0.4, world_heterogeneity=0.5)):
+    for experiment in (base, base.replace(focus=0.4, heterogeneity=0.7, world_heterogeneity=0.5)):
         run = fq.run(experiment)
         assert all(np.isfinite(result.error).all() for result in run.results.values())
         assert run.coverage.mu.sum(axis=(1, 2)) == pytest.approx(1)
         assert "nan" not in " ".join([verdict(run), *run_caveats(run)])
-    alike = federation_of(base.replace(heterogeneity=0)).policies
+    alike = federation_of(base.replace(focus=0)).policies
     assert (alike == alike[0]).all()
 
 

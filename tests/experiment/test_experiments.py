@@ -46,6 +46,7 @@ EXPERIMENTS = st.builds(
     policies=st.lists(POLICIES, min_size=1, max_size=3),
     agents=st.integers(2, 6),
     heterogeneity=FRACTION,
+    focus=FRACTION,
     off=st.lists(st.integers(1, 9), max_size=2),
     methods=st.lists(st.sampled_from(METHODS), min_size=1),
     etas=st.dictionaries(st.sampled_from(METHODS), st.floats(1e-9, 1)),
@@ -83,7 +84,7 @@ def test_mutated_links_and_files_give_an_experiment_or_an_input_error():
 
 def test_a_newer_file_says_so_and_a_large_experiment_has_no_link():
     with pytest.raises(fq.InputError, match="newer fedq"):
-        fq.Experiment.from_json(json.dumps(SMALL.to_dict() | {"version": 2}))
+        fq.Experiment.from_json(json.dumps(SMALL.to_dict() | {"version": 99}))
     assert to_token(SMALL.replace(environment=awkward_mdp(0, states=200))) is None
 
 

@@ -47,7 +47,7 @@ def random_experiment(rng):
         gamma=pick(0.5, 0.9),
         team=pick("territories", "territories", "specialists", "random", "greedy"),
         agents=pick(1, 2, 4, 6),
-        heterogeneity=pick(0, 0.5, 1, 1),
+        focus=pick(0, 0.5, 1, 1),
         world_heterogeneity=pick(0, 0, 0, 0.8),
         methods=methods,
         eta=pick(0.002, 0.05, 0.2, 0.7),
@@ -211,7 +211,7 @@ def test_the_causes_of_100_random_experiments_are_true():
         (fq.example("worlds"), "fedsynq", "Different worlds"),
         (fq.example("pace"), "eqavg", "Slow agents: at full pace"),
         (fq.example("boaster"), "imavg", "1 faulty agent: with none faulty"),
-        (fq.example("boaster").replace(faulty=0, h=1), "median", "Lone visitors are silenced"),
+        (fq.example("boaster").replace(faulty=0, focus=1), "median", "Lone visitors are silenced"),
         (fq.example("blessing").replace(attendance=0.1), "imavg", "Absent agents"),
         (fq.example("thin").replace(upload_top=1), "imavg", "Thin links"),
         (
@@ -230,12 +230,12 @@ def test_known_causes(experiment, method, phrase):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_opening_gap_comes_from_heterogeneity_and_survives_tuning(seed):
-    def ratio(h):
-        experiment = fq.example("blessing").replace(h=h, seed=seed, methods=["eqavg", "imavg"])
+    def ratio(**dial):
+        experiment = fq.example("blessing").replace(**dial, seed=seed, methods=["eqavg", "imavg"])
         equal, importance = fq.run(experiment, tuned=True).summary()["error"]
         return equal / importance
 
-    assert ratio(1) >= 3 and 1 / 1.4 <= ratio(0) <= 1.4
+    assert ratio() >= 3 and 1 / 1.4 <= ratio(focus=0) <= 1.4 and ratio(h=0) <= 1.4
 
 
 @pytest.mark.parametrize(("lesson", "agents"), [("speedup", 4), ("blessing", 9)])

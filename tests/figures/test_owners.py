@@ -29,7 +29,7 @@ def test_agents_who_differ_only_in_their_actions_are_drawn_by_pair():
 
 
 def test_agents_who_are_alike_own_nothing():
-    strength = owners_of(fq.example("blessing").replace(heterogeneity=0))["strength"]
+    strength = owners_of(fq.example("blessing").replace(focus=0))["strength"]
     assert 0 <= strength.min() <= strength.max() < 1e-6
 
 

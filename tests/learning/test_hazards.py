@@ -121,7 +121,7 @@ def tuned_errors(name, seed, **changes):
 @pytest.mark.parametrize("seed", [1, 2])
 def test_unequal_pace_hurts_equal_averaging_at_least_twice_as_much(seed):
     slow, even = tuned_errors("pace", seed), tuned_errors("pace", seed, pace_heterogeneity=0)
-    assert fq.example("pace").heterogeneity == 0
+    assert fq.example("pace").focus == 0
     assert slow["eqavg"] / even["eqavg"] > 2 * slow["imavg"] / even["imavg"]
     assert slow["eqavg"] > 2 * slow["imavg"]
 
@@ -131,7 +131,7 @@ def test_a_boaster_captures_importance_averaging_and_the_median_fails_lone_visit
     fooled, honest = tuned_errors("boaster", seed), tuned_errors("boaster", seed, faulty=0)
     assert fooled["imavg"] > 10 * honest["imavg"] and fooled["imavg"] > 5 * fooled["median"]
     assert fooled["median"] < 2 * honest["median"]
-    apart = tuned_errors("boaster", seed, faulty=0, heterogeneity=1)
+    apart = tuned_errors("boaster", seed, faulty=0, focus=1)
     assert apart["median"] > 10 * apart["imavg"]
 
 

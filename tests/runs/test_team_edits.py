@@ -42,7 +42,7 @@ def some_experiment(rng):
         environment=rng.choice(worlds),
         team=rng.choice(["territories", "specialists", "random", "greedy"]),
         agents=rng.randint(1, 6),
-        heterogeneity=rng.choice([0, 0.35, 1]),
+        focus=rng.choice([0, 0.35, 1]),
     )
     return rng.choice([layers, fresh, fresh, fresh])
 
@@ -63,7 +63,7 @@ def edited(e, rng):
             lambda: team_edits.switched(e, agents, rng.random() < 0.5),
             lambda: team_edits.with_another(e, rng.choice([None, agents[0]])),
             lambda: team_edits.without(e, agents),
-            lambda: e.replace(agents=rng.randint(1, 7), heterogeneity=rng.random()),
+            lambda: e.replace(agents=rng.randint(1, 7), focus=rng.random()),
         ]
     )
     try:
@@ -123,15 +123,15 @@ def test_changing_one_agent_changes_no_other(seed):
 
 
 @given(SEEDS)
-def test_a_card_shows_what_runs_and_heterogeneity_runs_down_to_one(seed):
-    e = team_edits.with_another(some_team(seed)).replace(heterogeneity=1, off=())
+def test_a_card_shows_what_runs_and_focus_runs_down_to_one(seed):
+    e = team_edits.with_another(some_team(seed)).replace(focus=1, off=())
     federation = federation_of(e)
     for card in team_editor(e, federation, [0])["cards"]:
         k = card["agents"][0]
         assert card["policy"] == pytest.approx(federation.policies[k].ravel(), abs=1e-6)
         assert card["starts"] == np.flatnonzero(federation.starts[k]).tolist()
     if federation.world_gaps is None:
-        assert federation_of(e.replace(heterogeneity=0)).coverage.c_het == pytest.approx(1)
+        assert federation_of(e.replace(focus=0)).coverage.c_het == pytest.approx(1)
 
 
 @given(SEEDS, st.sampled_from(list(WRITERS)))
@@ -204,12 +204,13 @@ def test_a_setting_that_is_said_to_have_no_effect_has_none(seed):
             )
 
 
-def test_heterogeneity_says_when_it_is_idle():
+@pytest.mark.parametrize("dial", ["heterogeneity", "focus"])
+def test_a_dial_says_when_it_is_idle(dial):
     for changes, idle in (
         ({}, False),
-        ({"heterogeneity": 0}, False),
+        ({dial: 0}, False),
         ({"agents": 1}, True),
         ({"policies": [{"kind": "uniform"}] * 3}, True),
     ):
         federation_of(e := fq.Experiment(**changes))
-        assert bool(why_idle(e, "heterogeneity")) == idle
+        assert bool(why_idle(e, dial)) == idle

@@ -30,7 +30,7 @@ How the agents choose their actions.
 - **Action specialists**: each favours one action, as in the paper.
 - **Random policies**: each has its own random habits.
 - **Expert to novice**: from always optimal to wholly random.
-- **Your team**: made on the Agents page. Heterogeneity blends it towards acting uniformly.
+- **Your team**: made on the Agents page. Focus blends it towards acting uniformly.
 """
 METHOD_HELP = "\n".join(
     f"- **{m.label}**: {m.summary}." for m in METHODS.values() if m.name not in beyond.METHODS
