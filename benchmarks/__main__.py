@@ -3,7 +3,7 @@
 import platform
 import sys
 
-from benchmarks import classroom, engine, extremes, latency, library, release
+from benchmarks import classroom, dials, engine, extremes, latency, library, release
 from fedq_core.learning.compiled.warmup import compile_kernels
 from fedq_core.learning.pool import thread_count
 from fedq_core.sweeps.folder import versions
@@ -16,6 +16,7 @@ PARTS = {
     "scaling": engine.scaling,
     "solving": library.solving,
     "analysis": library.analysis,
+    "dials": dials.dials,
     "files": library.files,
     "sweeps": library.sweeps,
     "estimates": library.estimates,

@@ -6,6 +6,7 @@ JMLR 26(26), 2025 (CC BY 4.0).
 """
 
 import csv
+import itertools
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -21,6 +22,7 @@ from fedq_core.runs.running import run
 from fedq_core.runs.statistics import Interval, mean_interval
 
 COST = Cost(2, 50)  # of all three figures, which no setting changes
+DRAWS, DRAWS_COST = 10, Cost(6, 50)
 CREDIT = (
     "Circles are points read from the figures of Woo, Joshi and Chi, JMLR 26(26), 2025 (CC BY 4.0)."
 )
@@ -41,9 +43,13 @@ class Series:
         return self.computed.mean - self.published
 
 
-def base_experiment(number: int, own_tables: bool) -> Experiment:
-    """The paper does not state η for Figures 4 and 5. That it is 0.05 is our inference."""
-    base = example("paper").replace(q0="uniform-per-agent" if own_tables else "uniform")
+def base_experiment(number: int, own_tables: bool, on_arrival: bool = True) -> Experiment:
+    """A figure's experiment. The paper's text has one initial table, and pays within state 1.
+
+    It does not state η for Figures 4 and 5. That it is 0.05 is our inference.
+    """
+    q0 = "uniform-per-agent" if own_tables else "uniform"
+    base = example("paper").replace(q0=q0, pays_on_arrival=on_arrival)
     return base if number == 3 else base.replace(eta=0.05, steps=300)
 
 
@@ -52,8 +58,15 @@ def inverse_square(normalised_error: Floats) -> Floats:
     return ((1 - example("paper").gamma) / normalised_error) ** 2
 
 
-def reproduce(number: int, own_tables: bool, progress: Progress | None = None) -> dict[str, Series]:
-    base, series = base_experiment(number, own_tables), {}
+def reproduce(
+    number: int,
+    own_tables: bool,
+    on_arrival: bool = True,
+    draw: int = 0,
+    progress: Progress | None = None,
+) -> dict[str, Series]:
+    """A figure, by method. The authors' draw of the MDP is not published, so ours is the first."""
+    base, series = base_experiment(number, own_tables, on_arrival).replace(mdp_seed=draw), {}
     text = (files(__package__) / "data/paper_figures.csv").read_text()
     points = [row for row in csv.DictReader(text.splitlines()) if row["figure"] == str(number)]
     for method in base.methods:
@@ -75,6 +88,30 @@ def reproduce(number: int, own_tables: bool, progress: Progress | None = None) -
         published = (1 - base.gamma) / np.sqrt(y) if number == 4 else y
         series[method] = Series(x, published, mean_interval(errors))
     return series
+
+
+def all_gaps(*figures: dict[str, Series]) -> Floats:
+    """Ours less the published, in normalised error, at every point of these figures."""
+    return np.concatenate([series.gaps for figure in figures for series in figure.values()])
+
+
+def gaps_by_draw(
+    own_tables: bool, on_arrival: bool, progress: Progress | None = None
+) -> dict[int, Floats]:
+    """For each figure, its mean gap under each of the first draws of the MDP."""
+    cases, gaps = list(itertools.product(SWEPT, range(DRAWS))), []
+    for i, (number, draw) in enumerate(cases):
+        report = part(progress, i / len(cases), (i + 1) / len(cases))
+        gaps.append(all_gaps(reproduce(number, own_tables, on_arrival, draw, report)).mean())
+    return dict(zip(SWEPT, np.reshape(gaps, (-1, DRAWS)), strict=True))
+
+
+def headline(*figures: dict[str, Series]) -> str:
+    gaps = all_gaps(*figures)
+    within = np.ceil(1000 * np.abs(gaps).max()) / 1000
+    side = "below" if (gaps > 0).all() else "above" if (gaps < 0).all() else ""
+    where = f"{side} ours, by up to {within:g}" if side else f"within {within:g} of ours"
+    return f"All {len(gaps)} published points lie {where} in normalised error."
 
 
 def plotted(number: int, normalised_error: Floats) -> Floats:

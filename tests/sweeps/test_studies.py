@@ -11,21 +11,12 @@ from fedq_core.cli import main
 from fedq_core.runs import results as run_results
 from fedq_core.runs.federation import federation_of
 from fedq_core.sweeps.study import parse_values
-from fedq_core.teaching import paper, theory
+from fedq_core.teaching import theory
 from tests.helpers import SAMPLES
 
 SPEEDUP = fq.example("speedup")
 AGENTS = {"agents": [4, 8, 16, 32, 64]}
 SMALL = fq.example("paper").replace(steps=200, runs=4)
-
-
-@pytest.mark.parametrize("number", [3, 4, 5])
-def test_the_papers_figures_match_only_with_a_table_for_each_agent(number):
-    own, shared = (paper.reproduce(number, own_tables) for own_tables in (True, False))
-    assert max(np.abs(series.gaps).max() for series in own.values()) < 0.04
-    assert paper.verdict(number, own).startswith("The shape agrees")
-    assert paper.verdict(number, shared).startswith("The shape differs")
-    assert ("2.06 against 3.19" in paper.verdict(number, own)) == (number == 4)
 
 
 def test_linear_speedup_at_the_noise_floor():

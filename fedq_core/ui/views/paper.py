@@ -7,9 +7,12 @@ import streamlit as st
 from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.run import mixing_time
+from fedq_core.figures.paper import draws_chart
 from fedq_core.figures.sweeps import paper_figure
+from fedq_core.runs import cache
 from fedq_core.runs.budget import mixing_cost
 from fedq_core.teaching import paper, theory
+from fedq_core.ui import state
 from fedq_core.ui.kit import text, views, widgets, work
 
 TITLES = {
@@ -20,22 +23,50 @@ TITLES = {
 
 
 def figures() -> None:
-    own_tables = widgets.view_toggle(
-        "Each agent draws its own initial table", "own_tables", default=True
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        on_arrival = widgets.view_toggle("The reward is paid on arrival", "arrival", default=True)
+        own_tables = widgets.view_toggle(
+            "Each agent draws its own initial table", "own_tables", default=True
+        )
+    text.say(
+        "Both are our inference, not the authors' statement, and so is η = 0.05 in Figures 4 and "
+        "5. Switch both off for the paper's text, which pays in state 1 and has one initial table.",
+        kind="note",
     )
+    draw = min(state.viewed_number("draw", 0), paper.DRAWS - 1)
     with work.gate(paper.COST, "Simulating the paper's experiments…") as report:
-        computed = {number: paper.reproduce(number, own_tables, report) for number in TITLES}
+        computed = {n: paper.reproduce(n, own_tables, on_arrival, draw, report) for n in TITLES}
+    text.say(paper.headline(*computed.values()), kind="verdict")
     for column, (number, series) in zip(st.columns(3), computed.items(), strict=True):
         with column:
             text.say(TITLES[number], kind="lead")
-            views.chart(paper_figure(number, series), f"figure {number}", TITLES[number])
+            views.chart(paper_figure(number, series, 300), f"figure {number}", TITLES[number])
             text.say(paper.verdict(number, series))
     text.say(
         f"Lines are computed here, from {paper.base_experiment(3, own_tables).runs} runs with a "
-        f"95% band. {paper.CREDIT}",
-        "Two things are our inference, not the authors' statement: that each agent draws its own "
-        "initial table, and η = 0.05 in Figures 4 and 5. The cause of the gap is unknown.",
+        f"95% band. {paper.CREDIT} Figure 4's axis magnifies a small gap.",
         kind="note",
+    )
+    _draws(own_tables, on_arrival, draw)
+
+
+def _draws(own_tables: bool, on_arrival: bool, shown: int) -> None:
+    """The other draws follow the figures, which need not wait for them."""
+    title = "How much the draw of the MDP matters"
+    text.say(title, kind="lead")
+    text.say(
+        f"The authors' random MDP is not published. These are our first {paper.DRAWS} draws, "
+        f"with a ring on draw {shown}, which is shown above. Click a dot to show another.",
+        kind="note",
+    )
+    views.give_head_start()
+    with work.gate(paper.DRAWS_COST, "Trying other draws of the MDP…") as report:
+        gaps = cache.shared().fetch(
+            f"draws {own_tables} {on_arrival}",
+            lambda: paper.gaps_by_draw(own_tables, on_arrival, report),
+        )
+    views.chart(
+        draws_chart(gaps, shown), "draws", title, lambda x: state.set_view("draw", str(x[0]))
     )
 
 
