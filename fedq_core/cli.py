@@ -231,7 +231,7 @@ def _parser() -> argparse.ArgumentParser:
     single = command(_run, "run paper.json --out results")
     many = command(_sweep, "sweep paper.json --vary tau=1,10,50 --vary K=20,40 --out study")
     for add in (single, many):
-        add("experiment", metavar="EXPERIMENT.json", help="from 'fedq example' or the dashboard")
+        add("experiment", metavar="EXPERIMENT.json | LINK", help="from 'fedq example' or Share")
         add("--out", required=True, metavar="DIR", help="a new folder, or that of the same study")
         add("--tune", action="store_true", help="give each method its best learning rate")
         soonest = "give each method the learning rate that reaches the target soonest"

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -14,3 +15,11 @@ settings.load_profile("seeded")
 def pytest_make_parametrize_id(val, argname):
     """A workbook's bytes hold the time, and parallel workers must agree on every test's name."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def link_store_of_its_own(tmp_path_factory):
+    """For the servers that the tests start, too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FEDQ_STORE", str(tmp_path_factory.mktemp("store")))
+        yield

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from fedq_core.base.checks import InputError
 from fedq_core.experiment import stored
 from fedq_core.experiment.drafts import Draft
+from fedq_core.experiment.earlier import Earlier
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.experiment.links import unpack
+from fedq_core.experiment.links import DRAFT, EARLIER, PIN
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.presets import example
+from fedq_core.experiment.tokens import LINK, unpack
 
-LINK, DRAFT, PIN, BEST, TOO_LARGE = "x", "draft", "pin", "best", "too-large"
 MOST_PINS = 6
 OPENING = example("blessing")
 OPENING_SWEEP = {"x1": "heterogeneity", "rate": "tuned"}
@@ -37,6 +39,7 @@ class Address:
     experiment: Experiment = OPENING
     draft: Draft | None = None
     pins: list[Case] = field(default_factory=list)
+    earlier: Earlier = field(default_factory=Earlier)
     bad_link: str | None = None  # why the experiment cannot be opened
     left_out: str | None = None  # what else is damaged
 
@@ -47,8 +50,6 @@ def read_address(query: Mapping[str, str]) -> Address:
     beside = OPENING.to_dict()
     found.view |= DETAILS.get(found.view.pop("detail", ""), {})
     try:
-        if query.get(LINK) == TOO_LARGE:
-            raise InputError("This experiment was too large for a link. Open its saved file.")
         if LINK in query:
             found.experiment = Experiment.from_dict(beside := unpack(query[LINK]))
         elif query.keys() & FEDQ_1_CHOICES and "lesson" not in query:
@@ -67,13 +68,16 @@ def read_address(query: Mapping[str, str]) -> Address:
     try:
         found.draft = Draft.read(unpack(query[DRAFT]).get("draft")) if DRAFT in query else None
     except InputError:
-        found.left_out = "The unfinished MDP in this link is damaged, and is left out."
+        found.left_out = "The unfinished MDP in this link is damaged or missing, and is left out."
+    with suppress(InputError):  # it is no part of the experiment, and only one server has it
+        if EARLIER in query:
+            found.earlier = Earlier.read(unpack(query[EARLIER]))
     for token in query[PIN].split(".")[:MOST_PINS] if PIN in query else []:
         try:
-            if (pin := _pin(unpack(token), beside)) not in found.pins:
+            if (pin := read_pin(unpack(token), beside)) not in found.pins:
                 found.pins.append(pin)
         except InputError:
-            found.left_out = "A pin in this link is damaged, and is left out."
+            found.left_out = "A pin in this link is damaged or missing, and is left out."
     return found
 
 
@@ -85,7 +89,7 @@ def _with_focus(view: dict[str, str]) -> dict[str, str]:
     return {"arrival": "off"} | view if "own_tables" in view else view
 
 
-def _pin(document: stored.Settings, beside: stored.Settings) -> Case:
+def read_pin(document: stored.Settings, beside: stored.Settings) -> Case:
     if not isinstance(changes := document.get("changes"), dict):
         return Case(Experiment.from_dict(document))  # fedq 1 pinned a whole experiment
     if document["version"] != beside["version"]:

@@ -184,6 +184,15 @@ class PolicyTable(BasePolicy):
         rows = zip(mdp.states, policy.clip(0, 1).tolist(), strict=True)
         return cls(actions=mdp.actions, rows=tuple((s, tuple(row)) for s, row in rows if any(row)))
 
+    def with_rows_of(self, other: "PolicyTable") -> "PolicyTable":
+        """The other's rows take the place of those for the same states."""
+        actions, rows = tuple(dict.fromkeys([*self.actions, *other.actions])), {}
+        for table in (self, other):
+            for state, row in table.rows:
+                chances = dict(zip(table.actions, row, strict=True))
+                rows[state] = tuple(chances.get(action, 0.0) for action in actions)
+        return PolicyTable(actions=actions, rows=tuple(rows.items()))
+
     @property
     def table(self) -> Floats:
         return np.array([row for _, row in self.rows]).reshape(-1, len(self.actions))

@@ -58,6 +58,11 @@ class BaseEnvironment(Description):
         """A better picture of many states than their order gives, if there is one."""
         return None
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether every action has one outcome, so that no agent's world can be made to differ."""
+        return False
+
     def placed(self, states: int) -> Floats:
         """(S, 2): where a graph has each state, in the unit square. By default, in a ring."""
         turn = np.pi + 2 * np.pi * np.arange(states) / states
@@ -174,6 +179,10 @@ class Garnet(BaseEnvironment):
         pairs = self.states * self.actions
         return self.states, self.actions, pairs * min(self.successors, self.states)
 
+    @property
+    def is_certain(self) -> bool:
+        return min(self.successors, self.states) == 1
+
     def build(self, gamma: float) -> tuple[MDP, Layout | None]:
         mdp = catalogue.garnet(self.states, self.actions, gamma, self.successors, self.mdp_seed)
         return mdp, None
@@ -195,12 +204,16 @@ class Gymnasium(BaseEnvironment):
     def tiling(self) -> Tiling | None:
         return taxi_towns() if self.name == "Taxi" else None
 
+    @property
+    def is_certain(self) -> bool:
+        return self.name in ("CliffWalking", "Taxi")
+
     def build(self, gamma: float) -> tuple[MDP, Layout | None]:
         return catalogue.from_gymnasium_package(self.name, gamma)
 
 
 class Table(BaseEnvironment):
-    """Any MDP. Where there are several models, agent k lives in number k modulo their count."""
+    """Any MDP. Where there are several models, world k has number k modulo their count."""
 
     kind: Literal["table"] = "table"
     states: tuple[Label, ...]
@@ -208,9 +221,15 @@ class Table(BaseEnvironment):
     start: tuple[Chance, ...]
     models: tuple[Outcomes, ...] = Field(min_length=1)
     places: tuple[tuple[Chance, Chance], ...] = addition(())  # of each state in its graph
+    names: tuple[str, ...] = addition(())  # of the models
 
     @model_validator(mode="after")
-    def _places_all(self) -> Self:
+    def _places_and_names_all(self) -> Self:
+        if self.names and len(self.names) != len(self.models):
+            raise InputError(
+                f"names must hold one for each of the {len(self.models)} models, "
+                f"but holds {len(self.names)}."
+            )
         if self.places and len(self.places) != len(self.states):
             raise InputError(
                 f"places must hold one for each of the {len(self.states)} states, "
@@ -232,6 +251,14 @@ class Table(BaseEnvironment):
     def title(self) -> str:
         models = f", {len(self.models)} models" if len(self.models) > 1 else ""
         return catalogue_name(self) or f"Your MDP, {counted(len(self.states), 'state')}{models}"
+
+    @property
+    def is_certain(self) -> bool:
+        return all(np.isin(model.columns[3], (0, 1)).all() for model in self.models)
+
+    def model_name(self, world: int) -> str:
+        number = world % len(self.models)
+        return self.names[number] if self.names else str(number)
 
     def placed(self, states: int) -> Floats:
         return np.array(self.places) if self.places else super().placed(states)

@@ -10,7 +10,8 @@ from pydantic import Field, create_model, field_validator, model_validator
 from fedq_core.base.checks import InputError, one_of
 from fedq_core.base.schema import Description, Setting, addition, setting
 from fedq_core.base.words import shown
-from fedq_core.experiment import stored
+from fedq_core.experiment import stored, tokens
+from fedq_core.experiment.agents import Agent, Policy
 from fedq_core.experiment.setups import RunSetup, as_mdps
 from fedq_core.formats.documents import loadable, read_bytes, write_bytes
 from fedq_core.learning.methods import METHODS
@@ -53,6 +54,8 @@ class Experiment(RunSetup):
         gt=0,
         lt=1,
     )
+    # A table or a territory that an agent had before its present kind of policy. No run uses it.
+    spares: tuple[tuple[Agent, Policy], ...] = addition(())
 
     @model_validator(mode="before")
     @classmethod
@@ -92,20 +95,11 @@ class Experiment(RunSetup):
         return stored.stamped(self.model_dump(mode="json"))
 
     def to_json(self) -> str:
-        """One field to a line."""
-        lines = (
-            f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in self.to_dict().items()
-        )
-        return "{\n" + ",\n".join(lines) + "\n}\n"
+        return as_json(self.to_dict())
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Experiment":
-        if isinstance(text, bytes) and not text.lstrip(PADDING).startswith((b"{", b"#", b"/")):
-            raise InputError(
-                "An experiment is a JSON file, from Share in the dashboard or 'fedq example', but "
-                "this is not. Open an MDP file on the Environment page, and save it from there."
-            )
-        return cls.from_dict(stored.parse(text))
+        return cls.from_dict(read_json(text))
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Experiment":
@@ -117,10 +111,35 @@ class Experiment(RunSetup):
 
     @classmethod
     def load(cls, path: str | Path) -> "Experiment":
-        return cls.from_json(read_bytes(path))
+        """Read a saved file, or decode a link from the dashboard. Nothing is ever fetched."""
+        if not tokens.is_link(path):
+            return cls.from_json(read_bytes(path))
+        settings, best_etas = tokens.read_link(str(path))
+        if best_etas == {}:
+            raise InputError(
+                "This link asks for each method's best η, but does not hold them. "
+                "Open it in the dashboard's Explore, and copy it again."
+            )
+        experiment = cls.from_dict(settings)
+        return experiment.replace(etas=best_etas) if best_etas else experiment
 
     def save(self, path: str | Path) -> None:
         write_bytes(path, loadable(self.to_json().encode()))
+
+
+def as_json(document: Mapping[str, Any]) -> str:
+    """One field to a line."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def read_json(text: str | bytes) -> dict[str, Any]:
+    if isinstance(text, bytes) and not text.lstrip(PADDING).startswith((b"{", b"#", b"/")):
+        raise InputError(
+            "An experiment is a JSON file, from Share in the dashboard or 'fedq example', but "
+            "this is not. Open an MDP file in the dashboard's World editor, and save it from there."
+        )
+    return stored.parse(text)
 
 
 def _implied(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -128,11 +147,13 @@ def _implied(fields: Mapping[str, Any]) -> dict[str, Any]:
     implied: dict[str, Any] = {"etas": Etas()} if "eta" in fields else {}
     if models := as_mdps(fields.get("environment")):
         implied["gamma"] = models[0].gamma
+    if len(models or getattr(fields.get("environment"), "models", ())) > 1:
+        implied["worlds"] = ()
     try:
         count = len(fields.get("policies", ()))
     except TypeError:
         count = 0  # validation names the fault
     if count:
-        implied |= {"team": "own", "agents": count, "starts": ()}
+        implied |= {"team": "own", "agents": count, "starts": (), "spares": ()}
         implied |= {"focus": 1.0, "heterogeneity": 1.0}
     return implied

@@ -1,8 +1,9 @@
 """What a visitor is working on, and every change to it, so that Undo brings back anything."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from fedq_core.experiment.drafts import Draft
+from fedq_core.experiment.earlier import Earlier, OwnTeam
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.renaming import renamed
@@ -16,6 +17,7 @@ class EditorState:
     draft: Draft | None = None  # of its MDP, if that holds anything that the experiment does not
     tuned: bool = False
     pins: tuple[Case, ...] = ()
+    earlier: Earlier = field(default_factory=Earlier, compare=False)  # it only follows the rest
 
     @property
     def case(self) -> Case:
@@ -27,7 +29,17 @@ class EditorState:
 
     def with_experiment(self, experiment: Experiment) -> "EditorState":
         same_world = experiment.environment == self.experiment.environment
-        return replace(self, experiment=experiment, draft=self.draft if same_world else None)
+        return self.afresh(experiment, self.draft if same_world else None)
+
+    def afresh(self, experiment: Experiment, draft: Draft | None = None) -> "EditorState":
+        dropped = None if draft is self.draft else self.draft
+        earlier = self.earlier.after(self.experiment, experiment).plus(draft=dropped)
+        return replace(self, experiment=experiment, draft=draft, earlier=earlier)
+
+    def with_all_kept(self) -> "EditorState":
+        """Before something replaces its work that could pass for an edit of it, such as a file."""
+        e = self.experiment
+        return replace(self, earlier=self.earlier.plus(e.environment, OwnTeam.of(e), self.draft))
 
     def with_draft(self, draft: Draft) -> "EditorState":
         """A valid draft becomes the MDP at once, and the team follows its new names."""
@@ -35,9 +47,12 @@ class EditorState:
         if draft.problem:
             return replace(self, draft=draft)
         table, rest = draft.table, draft.respelt()
-        experiment = renamed(self.experiment, draft.renamed).replace(environment=table)
-        says_no_more = Draft.of(table, table.build(0)[0]) == rest
-        return replace(self, experiment=experiment, draft=None if says_no_more else rest)
+        experiment = renamed(self.experiment, draft.renamed, table)
+        # An edit of a table cannot be told from another table, but a map that is lost can.
+        old = self.experiment.environment
+        earlier = self.earlier if old.kind == "table" else self.earlier.plus(old)
+        kept = None if Draft.of(table, table.build(0)[0]) == rest else rest
+        return replace(self, experiment=experiment, draft=kept, earlier=earlier)
 
 
 @dataclass
@@ -54,6 +69,8 @@ class History:
             return
         if gesture and self._gesture and self._gesture[0] == gesture:
             start = self._gesture[1]
+            if self.now.earlier != start.now.earlier:  # what lay along the way is not worth keeping
+                editor_state = replace(editor_state, earlier=self.now.earlier)
             self.now, self.past, self.future = start.now, start.past, start.future
             self.before = start.before
         else:

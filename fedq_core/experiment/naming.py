@@ -72,7 +72,7 @@ def _changes(before: Case, after: Case) -> Iterator[str]:
     is_another_team = old.team != new.team or (new.team == "own" and old.members != new.members)
     if is_another_team and (edit := team_words.edit(old, new)):
         yield edit
-        told |= {"agents", *["heterogeneity"] * (old.team != "own")}  # the edit took that in
+        told |= {"agents", *["focus"] * (old.team != "own")}  # the edit took that in
         if old.agents != new.agents:
             return  # whatever else goes by an agent's number has followed it
     elif is_another_team:
@@ -91,6 +91,8 @@ def _changes(before: Case, after: Case) -> Iterator[str]:
     for agents, words in (({*new.off} - {*old.off}, "off"), ({*old.off} - {*new.off}, "on again")):
         if agents:
             yield f"{who(agents)} {words}"
+    if old.worlds != new.worlds:
+        yield "agents in other worlds"
     if old.pace != new.pace:
         yield _paces([before, after])[1]
     if old.q0 != new.q0:

@@ -1,18 +1,44 @@
 """Policies and starts follow a state or an action that is given a new name."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import reduce
 
-from fedq_core.experiment.agents import AnyPolicy, OneAction, PolicyTable, Start, Territory
+import numpy as np
+
+from fedq_core.experiment.agents import AnyPolicy, OneAction, PolicyTable, Random, Start, Territory
 from fedq_core.experiment.drafts import Renaming
+from fedq_core.experiment.environments import Table
 from fedq_core.experiment.experiment import Experiment
 
 
-def renamed(experiment: Experiment, renamings: Iterable[Renaming]) -> Experiment:
-    for change in renamings:
-        policies = [_policy(policy, change) for policy in experiment.policies]
-        starts = [_start(start, change) for start in experiment.starts]
-        experiment = Experiment(**experiment.fields() | {"policies": policies, "starts": starts})
-    return experiment
+def renamed(experiment: Experiment, renamings: Sequence[Renaming], world: Table) -> Experiment:
+    """The experiment in `world`, where its own agents act as they did under the old names."""
+    if not (renamings and experiment.policies):
+        return experiment.replace(environment=world)
+    old, new = experiment.environment.build(0)[0], world.build(0)[0]
+    actions = [change[2] for change in renamings if len(change) == 3]
+
+    def follow(policy: AnyPolicy, agent: int) -> AnyPolicy:
+        is_by_action = actions and isinstance(policy, OneAction | Random)
+        if not is_by_action or not (laid := policy.laid_on(old, agent)).any():
+            return reduce(_policy, renamings, policy)
+        # An action is renamed in one state, so a rule for all states may have to be spelt out.
+        table: AnyPolicy = PolicyTable.of(old, laid)
+        table = reduce(_policy, renamings, table)
+        wanted = table.laid_on(new, agent)
+        known = wanted.any(axis=1)
+        rules = [policy.replace(action=x) for x in actions] if isinstance(policy, OneAction) else []
+        for rule in (policy, *rules):
+            if np.allclose(rule.laid_on(new, agent)[known], wanted[known], 0, 1e-12):
+                return rule
+        return table
+
+    team = {
+        "policies": [follow(policy, k) for k, policy in enumerate(experiment.policies)],
+        "starts": [reduce(_start, renamings, start) for start in experiment.starts],
+        "spares": [(k, follow(policy, k)) for k, policy in experiment.spares],
+    }
+    return Experiment(**experiment.fields() | team | {"environment": world})
 
 
 def _state(label: str, change: Renaming) -> str:
@@ -39,6 +65,4 @@ def _policy(policy: AnyPolicy, change: Renaming) -> AnyPolicy:
                     chances[new] = min(1.0, chances.pop(old, 0) + chances.get(new, 0))
                 moved.append((label, [chances.get(action, 0) for action in wider]))
             return policy.replace(actions=wider, rows=moved)
-        case OneAction(action=action), (_, old, new) if action == old:
-            return policy.replace(action=new)
     return policy

@@ -82,6 +82,7 @@ class TeamSetup(EnvironmentSetup):
         "At 0 all agents share one world, as in the paper. Above it, each has a wind of its own "
         "on a grid, and transition probabilities of its own elsewhere.",
     )
+    worlds: tuple[Agent, ...] = addition(())  # the number of each agent's world, if not its own
     team: TeamName = "territories"
     policies: tuple[Policy, ...] = ()  # those of the team "own"
     starts: tuple[Start, ...] = addition(())  # one for each of those policies, or none
@@ -123,6 +124,11 @@ class TeamSetup(EnvironmentSetup):
         if not isinstance(pace, list | tuple | np.ndarray) or np.ndim(pace) != 1:
             return () if pace is None else pace
         return list(dropwhile(lambda each: each is None, reversed(pace)))[::-1]
+
+    def world_of(self, agent: int) -> int:
+        """The number of its model, its wind or its draw. Agents with the same one share a world."""
+        number = self.worlds[agent] if agent < len(self.worlds) else agent
+        return number % self.environment.variants(10**7, self.world_heterogeneity)
 
     @property
     def paces(self) -> Floats:

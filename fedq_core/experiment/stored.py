@@ -20,6 +20,7 @@ from fedq_core.formats.documents import check_version, parse_document
 
 FORMAT, VERSION = "fedq-experiment", 2
 OLD_DIAL = ("heterogeneity", "h")
+VIEW = "view"  # beside the settings in a file: how the dashboard showed them
 MOST_REBUILT = 25_000_000  # agents × pairs, which is about what the dashboard has memory for
 
 Settings = dict[str, Any]
@@ -45,7 +46,9 @@ def _renamed(settings: Settings) -> Settings:
 
 def restored(make: Callable[..., Setup], settings: Mapping[str, Any]) -> Setup:
     """Call `make` with today's form of the settings. With no version, they are in today's."""
-    current = {str(name): x for name, x in settings.items() if name not in ("format", "version")}
+    current = {
+        str(name): x for name, x in settings.items() if name not in ("format", "version", VIEW)
+    }
     if has_one_dial(settings):
         current = _renamed(current)
     edits = _Edits(edits=current.pop("edits", ())).edits

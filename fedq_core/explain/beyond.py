@@ -21,19 +21,27 @@ def switched_on(e: Experiment) -> dict[str, tuple[str, dict[str, Any]]]:
         "faulty": e.faulty and f"{e.faulty:,} faulty",
         "upload_top": e.upload_top and f"top {e.upload_top:,} sent",
         "tau_growth": e.tau_growth > 1 and f"τ grows by {percent(e.tau_growth - 1)}",
-        "world_heterogeneity": e.world_heterogeneity and "different worlds",
+        "world_heterogeneity": _worlds(e),
         "eta_halved_at": e.eta_halved_at and "η decays",
         "exact_targets": e.exact_targets and "exact targets",
     }
+    off: dict[str, dict[str, Any]] = {"pace_heterogeneity": {"pace": ()}}
+    if len(e.environment.fields().get("models", ())) > 1:
+        off["world_heterogeneity"] = {"worlds": (0,) * e.agents}
     return {
-        name: (
-            text,
-            {name: Experiment.model_fields[name].default}
-            | ({"pace": ()} if "pace" in name else {}),
-        )
+        name: (text, {name: Experiment.model_fields[name].default} | off.get(name, {}))
         for name, text in words.items()
         if text
     }
+
+
+def _worlds(e: Experiment) -> str:
+    world, on = e.environment, set(range(e.agents)) - set(e.off)
+    numbers = {e.world_of(k) for k in on}
+    if e.world_heterogeneity and not world.is_certain:
+        return "different worlds" if len(numbers) > 1 else "a changed world"
+    models = world.fields().get("models", [None])
+    return "different worlds" * (len({models[number % len(models)] for number in numbers}) > 1)
 
 
 def percent(share: float) -> str:

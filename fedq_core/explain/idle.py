@@ -34,9 +34,8 @@ def why_idle(experiment: Experiment, name: str) -> str:
             isinstance(world, Grid) or not e.world_heterogeneity
         ):
             return "Neither the policies nor the agents' worlds are drawn at random."
-        case "world_heterogeneity" if federation and not isinstance(world, Grid):
-            certain = all((each.probability == 1).all() for each in federation.team.worlds)
-            return "Every action has one outcome." if certain else ""
+        case "world_heterogeneity" if world.is_certain:
+            return "Every action has one outcome."
         case "goal_reward" | "pit_reward" if isinstance(world, Grid):
             letter = GOAL if name == "goal_reward" else PIT
             return "" if letter in "".join(world.map) else f"The map has no {name[:-7]}."

@@ -12,6 +12,8 @@ import numpy as np
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.drafts import MOST_ROWS
 from fedq_core.experiment.experiment import ETAS, Experiment
+from fedq_core.experiment.history import EditorState
+from fedq_core.experiment.outcomes import MOST_AS_TEXT
 from fedq_core.formats.files import reading_needs
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.methods import Method
@@ -111,6 +113,20 @@ def writing_cost(rows: int) -> Cost:
 def reading_cost(files: Sequence[bytes]) -> Cost:
     seconds, megabytes = np.sum([reading_needs(data) for data in files], axis=0).tolist()
     return Cost(seconds, megabytes, remedy="use a smaller file, or open it in Python")
+
+
+def reopening_cost(work: EditorState) -> Cost:
+    """At least that of reading its file, so that none is saved that cannot be opened."""
+    experiments = [work.experiment, *(pin.experiment for pin in work.pins)]
+    worlds = {e.environment.digest: e.environment for e in experiments}.values()
+    sizes = [len(model) for world in worlds for model in world.fields().get("models", ())]
+    teams = {x for e in experiments for x in (e.policies, tuple(spare for _, spare in e.spares))}
+    tables = [policy for team in teams for policy in team if policy.kind == "table"]
+    numbers = sum(len(table.rows) * (len(table.actions) + 1) for table in tables)
+    numbers += 6 * sum(size for size in sizes if size <= MOST_AS_TEXT)
+    numbers += 6 * len(work.draft.rows) if work.draft else 0
+    remedy = "remove any pins, or use the link, which works on this server"
+    return Cost(0, (170 * sum(sizes) + 260 * numbers) / 1e6, remedy=remedy)
 
 
 def summary_cost(e: Experiment) -> Cost:

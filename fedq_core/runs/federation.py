@@ -102,14 +102,18 @@ def _build_federation(setup: TeamSetup, progress: Progress | None) -> Federation
     built, K = build_environment(setup), setup.agents
     tables, starts, notes = team_arrays(setup)
     world, strength = setup.environment, setup.world_heterogeneity
-    if (models := len(world.fields().get("models", ()))) > K:
-        notes.append(f"With K = {K:,}, only the first {K:,} of the {models:,} models count.")
-    variants = []
-    for k in range(world.variants(K, strength)):
+    on, variants = np.setdiff1d(np.arange(K), setup.off).tolist(), {}
+    if models := len(world.fields().get("models", ())):
+        used = {setup.world_of(k) % models for k in range(K)}
+        if len(used) < models:
+            first = "the first " * (max(used) < len(used))
+            notes.append(
+                f"With K = {K:,}, only {first}{len(used):,} of the {models:,} models count."
+            )
+    for number in {setup.world_of(k) for k in on}:
         checkpoint()
-        variants.append(world.agent_world(built.mdp, k, strength, setup.team_seed))
-    on = np.setdiff1d(np.arange(K), setup.off).tolist()
-    worlds = [variants[k % len(variants)] for k in on]
+        variants[number] = world.agent_world(built.mdp, number, strength, setup.team_seed)
+    worlds = [variants[setup.world_of(k)] for k in on]
     team = Team.checked(worlds, tables[on], starts[on], on, pace=setup.paces[on])
     analysis = _analysed(team, behaviours_of(team, progress))
     return Federation(federation_key(setup), built, tables, starts, tuple(notes), **analysis)

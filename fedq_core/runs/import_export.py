@@ -26,16 +26,20 @@ def mdp_file(experiment: Experiment, ending: str) -> bytes:
     world, mdp = experiment.environment, build_environment(experiment).mdp
     if isinstance(world, Table):
         models = [world.agent_world(mdp, k, 0, 0) for k in range(len(world.models))]
-        return WRITERS[ending](models, {"places": world.places} if world.places else {})
+        drawing = {key: x for key in ("places", "names") if (x := getattr(world, key))}
+        return WRITERS[ending](models, drawing)
     return WRITERS[ending]([mdp], world.model_dump(mode="json") if isinstance(world, Grid) else {})
 
 
 def environment_in(found: FileContents) -> Environment:
     """A file's environment as it was drawn, unless its rows have been edited away from that."""
     table = Table.of(*found.models.values())
+    if len(names := list(found.models)) > 1 and names != list(map(str, range(len(names)))):
+        table = table.replace(names=names)
     try:
         if "map" not in found.drawing:
-            return table.replace(places=found.drawing.get("places", ()))
+            drawn_with = {key: x for key, x in found.drawing.items() if key in ("places", "names")}
+            return table.replace(**drawn_with)
         grid = Grid(**found.drawing)
         if len(table.models) == 1 and grid.size[0] == len(table.states):
             drawn, mdp = grid.build(found.mdp.gamma)[0], found.mdp
@@ -59,7 +63,8 @@ def with_team_file(
     """The experiment with the file's policies and starts, and a sentence on who got them."""
     given, count = _members(build_environment(experiment).mdp, file), len(file.names)
     numbers = [int(name) for name in file.names if name.isascii() and name.isdecimal()]
-    counts_all = count > 1 and numbers in (list(range(count)), list(range(1, count + 1)))
+    in_order = numbers in (list(range(count)), list(range(1, count + 1)))
+    counts_all = in_order and count > 1 and count >= experiment.agents
     if file.off is not None or counts_all:
         receivers = None
     elif len(numbers) == count and max(numbers) < experiment.agents:

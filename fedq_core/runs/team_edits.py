@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -17,12 +18,13 @@ from fedq_core.runs.recruiting import best_next
 KINDS = {
     "uniform": "Uniform",
     "action": "One action",
-    "greedy": "ε-greedy",
+    "greedy": "Noisy expert",
     "softmax": "Softmax",
     "territory": "Territory",
     "random": "Random",
     "table": "My own",
 }
+MADE_BY_HAND = ("table", "territory")  # kinds that an agent gets back as it left them
 Agents = Collection[int]
 
 
@@ -35,19 +37,65 @@ def members(experiment: Experiment) -> list[Member]:
     return teams.members(experiment, built.mdp, built.layout)
 
 
-def _with_members(e: Experiment, team: list[Member], off: Agents) -> Experiment:
+def _with_members(e: Experiment, team: list[Member]) -> Experiment:
     """The experiment with this team as the user's own. Members beyond K stay in reserve."""
     reserve, focus = (e.members[e.agents :], e.focus) if is_by_hand(e) else ([], 1)
-    settings = teams.as_settings(team + reserve) | {"agents": len(team), "off": tuple(off)}
+    settings = teams.as_settings(team + reserve) | {"agents": len(team), "spares": _spares(e)}
     return e.replace(**settings, focus=focus, heterogeneity=e.heterogeneity)
+
+
+def _spares(e: Experiment) -> tuple[tuple[int, kinds.AnyPolicy], ...]:
+    return e.spares if is_by_hand(e) else ()
 
 
 def changed(
     experiment: Experiment, agents: Agents, how: Callable[[Member, int], Member]
 ) -> Experiment:
+    """An agent that gives up a table or a territory for another kind keeps it as a spare."""
     before = members(experiment)
     after = [how(member, k) if k in agents else member for k, member in enumerate(before)]
-    return experiment if after == before else _with_members(experiment, after, experiment.off)
+    if after == before:
+        return experiment
+    spares = {(k, policy.kind): policy for k, policy in _spares(experiment)}
+    for k, (old, new) in enumerate(zip(before, after, strict=True)):
+        if old.policy.kind in MADE_BY_HAND:
+            spares[k, old.policy.kind] = old.policy
+        spares.pop((k, new.policy.kind), None)
+    kept = [(k, spares[k, kind]) for k, kind in sorted(spares)]
+    return _with_members(experiment, after).replace(spares=kept)
+
+
+def _renumbered(e: Experiment, team: list[Member], order: list[int | None]) -> Experiment:
+    """A new team, whose agent k was agent `order[k]`, and has all that went by that number."""
+    last = max([len(e.pace), len(e.worlds), *(k + 1 for k in (*e.off, *dict(e.spares)))])
+    order = [*order, *range(e.agents, last)]
+    worlds = [None if k is None else e.worlds[k] if k < len(e.worlds) else k for k in order]
+    free = (number for number in count() if number not in worlds)
+    worlds = [next(free) if number is None else number for number in worlds]
+    while worlds and worlds[-1] == len(worlds) - 1:
+        worlds.pop()
+    new_number = {old: new for new, old in reversed(list(enumerate(order)))}  # not of its copy
+    own_pace = dict(enumerate(e.pace))
+    return _with_members(e.replace(off=(), faulty=0), team).replace(
+        off=[new_number[k] for k in e.off if k in new_number],
+        pace=[None if k is None else own_pace.get(k) for k in order],
+        worlds=worlds if e.environment.variants(2, e.world_heterogeneity) > 1 or e.worlds else (),
+        faulty=sum(k in new_number for k in range(e.faulty)),
+        spares=[(new, x) for k, x in _spares(e) for new, old in enumerate(order) if old == k],
+    )
+
+
+def _with_policy(member: Member, policy: kinds.AnyPolicy, mdp: MDP) -> Member:
+    """A table goes on starting where its territory did, until that territory comes back."""
+    old, new = (_home(each, mdp) for each in (member.policy, policy))
+    if isinstance(policy, PolicyTable):
+        return Member(policy, member.start or old)
+    return Member(policy, None if member.start == new else member.start)
+
+
+def _home(policy: kinds.AnyPolicy, mdp: MDP) -> kinds.Start:
+    home = policy.home(mdp)
+    return start_of(mdp, home / home.sum()) if home.any() else None
 
 
 def policy_of(member: Member, mdp: MDP) -> Floats:
@@ -59,6 +107,7 @@ def with_kind(experiment: Experiment, agents: Agents, kind: str) -> Experiment:
     built, kind = build_environment(experiment), one_of("A policy", kind, KINDS)
     mdp = built.mdp
     blocks = teams.blocks(mdp, experiment.agents, built.layout) if kind == "territory" else []
+    spares = {k: policy for k, policy in _spares(experiment) if policy.kind == kind}
 
     def give(member: Member, k: int) -> Member:
         new: dict[str, Callable[[], kinds.AnyPolicy]] = {
@@ -70,7 +119,9 @@ def with_kind(experiment: Experiment, agents: Agents, kind: str) -> Experiment:
             "random": lambda: kinds.Random(draw=k),
             "table": lambda: PolicyTable.of(mdp, policy_of(member, mdp)),
         }
-        return member if member.policy.kind == kind else replace(member, policy=new[kind]())
+        if member.policy.kind == kind:
+            return member
+        return _with_policy(member, spares.get(k) or new[kind](), mdp)
 
     return changed(experiment, agents, give)
 
@@ -97,11 +148,13 @@ def with_moves(
     total = given.sum(axis=1, keepdims=True)
     given /= np.where(total > 0, total, 1)
 
+    typed = PolicyTable.of(mdp, given)
+
     def move(member: Member, _: int) -> Member:
-        policy = np.where(total > 0, given, policy_of(member, mdp))
-        home = member.policy.home(mdp)
-        start = member.start or (start_of(mdp, home / home.sum()) if home.any() else None)
-        return Member(PolicyTable.of(mdp, policy), start)
+        table = PolicyTable.of(mdp, policy_of(member, mdp))
+        if isinstance(member.policy, PolicyTable):
+            table = table.with_rows_of(member.policy)  # even those that do not fit this MDP
+        return _with_policy(member, table.with_rows_of(typed), mdp)
 
     return changed(experiment, agents, move)
 
@@ -144,11 +197,9 @@ def with_another(
 ) -> Experiment:
     """Add a last agent: `new`, a copy of the agent `like`, or else one that acts uniformly."""
     team = members(experiment)
-    new = new or (Member(kinds.Uniform()) if like is None else team[min(like, len(team) - 1)])
-    more = _with_members(experiment, [*team, new], [k for k in experiment.off if k < len(team)])
-    return with_pace(
-        more, [len(team)], dict(enumerate(experiment.pace)).get(-1 if like is None else like)
-    )
+    like = None if like is None else min(like, len(team) - 1)
+    new = new or (Member(kinds.Uniform()) if like is None else team[like])
+    return _renumbered(experiment, [*team, new], [*range(len(team)), like])
 
 
 def without(experiment: Experiment, agents: Agents) -> Experiment:
@@ -156,7 +207,4 @@ def without(experiment: Experiment, agents: Agents) -> Experiment:
     kept = [k for k in range(len(team)) if k not in agents]
     if not kept:
         raise InputError("A team needs an agent, and this would remove the last.")
-    off = [new for new, old in enumerate(kept) if old in experiment.off]
-    pace = [each for k, each in enumerate(experiment.pace) if k not in agents]
-    faulty = sum(k < experiment.faulty for k in kept)
-    return _with_members(experiment.replace(pace=pace, faulty=faulty), [team[k] for k in kept], off)
+    return _renumbered(experiment, [team[k] for k in kept], [*kept])

@@ -12,12 +12,16 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import RerunException
 
 from fedq_core.base.checks import InputError
-from fedq_core.experiment.address import BEST, MOST_PINS, read_address
+from fedq_core.experiment.address import MOST_PINS, read_address
 from fedq_core.experiment.drafts import Draft
+from fedq_core.experiment.earlier import OwnTeam, titled
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.history import EditorState, History
 from fedq_core.experiment.naming import Case
+from fedq_core.experiment.snapshot import MEASURE, Snapshot
+from fedq_core.experiment.tokens import BEST
 from fedq_core.runs.budget import check_size
+from fedq_core.runs.measures import MEASURES
 from fedq_core.runs.memory_quota import Reservation
 
 Memory = TypeVar("Memory")
@@ -30,7 +34,7 @@ class Session:
     refusal: str | None  # of the last change
     bad_link: str | None
     in_link: dict[str, str] = field(default_factory=dict)  # the view's choices on the current page
-    best_rates: dict[Case, Experiment] = field(default_factory=dict)  # the last to be found
+    best_rates: dict[tuple[Case, str], Experiment] = field(default_factory=dict)  # by measure
     approved: deque[str] = field(default_factory=lambda: deque(maxlen=20))  # long work, clicked for
     reservation: Reservation = field(default_factory=Reservation)
     estimated: float = 0  # seconds, of all that the gate has let through in this run of the page
@@ -64,15 +68,14 @@ def session() -> Session:
 
 def recall(query: str) -> None:
     """Begin from the address bar of a tab that has outlived its server."""
-    st.session_state["fedq"] = _opened(dict(parse_qsl(query)))
-    session().is_recalled = True
+    st.session_state["fedq"] = replace(_opened(dict(parse_qsl(query))), is_recalled=True)
 
 
 def _opened(query: dict[str, str]) -> Session:
     found = read_address(query)
     tuned = found.view.pop(BEST, "") == "on"
-    history = History(EditorState(found.experiment, found.draft, tuned, tuple(found.pins)))
-    return Session(history, found.view, found.left_out, found.bad_link)
+    work = EditorState(found.experiment, found.draft, tuned, tuple(found.pins), found.earlier)
+    return Session(History(work), found.view, found.left_out, found.bad_link)
 
 
 def kept(kind: type[Memory], name: str = "") -> Memory:
@@ -155,13 +158,51 @@ def adopt_within_limits(experiment: Experiment) -> None:
 def start_afresh(experiment: Experiment, draft: Draft | None = None) -> None:
     """Make this the experiment, and drop any unfinished MDP or put `draft` in its place."""
     session().bad_link = None
-    _record(replace(editor_state(), experiment=experiment, draft=draft))
+    _record(editor_state().afresh(experiment, draft))
 
 
 def adopt_draft(draft: Draft) -> None:
     changed = editor_state().with_draft(draft)
     check_size(changed.experiment)
     _record(changed)
+
+
+def open_file(saved: Snapshot) -> None:
+    """Show what the file shows. One that holds no view leaves the pins and the choices alone."""
+    own, work = session(), saved.work
+    keep_all()
+    opened = editor_state().afresh(work.experiment, work.draft)
+    _record(replace(opened, tuned=work.tuned, pins=work.pins if saved.page else pins()))
+    own.bad_link, own.view = None, dict(saved.choices) if saved.page else own.view
+    forget_before()
+
+
+def keep_all() -> None:
+    """Put the world and the team among the earlier ones, before something replaces them."""
+    session().history.now = editor_state().with_all_kept()
+
+
+def earlier_worlds() -> dict[str, Any]:
+    """By title, for a menu whose choice goes to `bring_back`."""
+    now = editor_state()
+    pieces = (*now.earlier.drafts, *now.earlier.worlds)
+    return titled(x for x in pieces if x not in (now.experiment.environment, now.draft))
+
+
+def earlier_teams() -> dict[str, Any]:
+    now = editor_state()
+    return titled(team for team in now.earlier.teams if team != OwnTeam.of(now.experiment))
+
+
+def bring_back(piece: Any) -> None:
+    """An earlier world, draft or team. The one that it replaces can be brought back in turn."""
+    keep_all()
+    if isinstance(piece, OwnTeam):
+        adopt_within_limits(piece.given_to(current()))
+    elif isinstance(piece, Draft):
+        start_afresh(current(), piece)
+    else:
+        adopt_within_limits(current().replace(environment=piece))
 
 
 def change(**changes: Any) -> None:
@@ -214,3 +255,20 @@ def viewed_number(name: str, default: int) -> int:
 
 def set_view(name: str, value: str) -> None:
     session().view[name] = value
+
+
+def measure() -> str:
+    """The one that Explore shows, and that the best η is tuned for on every page."""
+    return viewed(MEASURE, "error", MEASURES)
+
+
+def best_rates() -> Experiment | None:
+    """The experiment at each method's best η, once that has been asked for and found."""
+    return session().best_rates.get((case(), measure())) if case().tuned else None
+
+
+def snapshot() -> Snapshot:
+    """What is on screen, as far as this run of the page has got."""
+    own, best = session(), best_rates()
+    etas = best.etas.changed() if best else {}
+    return Snapshot(editor_state(), own.page, own.in_link, etas)

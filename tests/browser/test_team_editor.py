@@ -24,7 +24,7 @@ def cell(here, row, column, across=0.5, down=0.5):
 def test_four_agents_get_four_policies_in_nine_gestures(visit):
     here = visit("Agents", SHORT, size=(1280, 720))
     here.type_in("Agents K", "4")
-    for agent, kind in enumerate(["Uniform", "One action", "ε-greedy", "Random"]):
+    for agent, kind in enumerate(["Uniform", "One action", "Noisy expert", "Random"]):
         press(here, f"agent {agent}:")
         press(here, kind)
     here.settle()

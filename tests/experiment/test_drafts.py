@@ -9,7 +9,7 @@ from fedq_core.experiment.address import read_address
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import CATALOGUE, Grid, Table
 from fedq_core.experiment.history import EditorState
-from fedq_core.experiment.links import draft_token
+from fedq_core.experiment.links import link_tokens
 from fedq_core.runs.federation import build_environment, federation_of
 from tests.helpers import awkward_mdp
 
@@ -29,7 +29,8 @@ def with_cells(draft, cells):
 def test_an_untouched_draft_is_its_mdp(seed):
     draft = Draft.of(Table.of(mdp := awkward_mdp(seed)), mdp)
     again = draft.table.build(mdp.gamma)[0]
-    assert not draft.problem and read_address({"draft": draft_token(draft)}).draft == draft
+    query, _ = link_tokens(EditorState(MACHINE, draft))
+    assert not draft.problem and read_address(query).draft == draft
     assert fq.solve(again).v == pytest.approx(fq.solve(mdp).v)
     assert again.start == pytest.approx(mdp.start)
 
@@ -75,6 +76,29 @@ def test_the_team_follows_new_names():
     now, then = federation_of(editor_state.experiment), federation_of(before)
     assert now.coverage.mu.sum(axis=2) == pytest.approx(then.coverage.mu.sum(axis=2))
     assert np.array_equal(now.starts, then.starts) and now.policies[0, 0].tolist() == [0.2, 0, 0.8]
+
+
+def with_action_renamed(experiment, state, old, new):
+    draft = draft_of(experiment)
+    rows = [(row[0], new, *row[2:]) if row[:2] == (state, old) else row for row in draft.rows]
+    changed = draft.replace(rows=rows, renamed=[(state, old, new)])
+    return EditorState(experiment).with_draft(changed).experiment
+
+
+@pytest.mark.parametrize("policy", [{"kind": "action", "action": "fix"}, {"kind": "random"}])
+def test_an_action_renamed_in_one_state_changes_no_agent(policy):
+    before = MACHINE.replace(policies=[policy])
+    after = with_action_renamed(before, "good", "fix", "rest")
+    now, then = federation_of(after), federation_of(before)
+    assert now.built.mdp.actions == (*then.built.mdp.actions, "rest")
+    assert now.policies[0, 1:, :2] == pytest.approx(then.policies[0, 1:])
+    assert now.policies[0, 0, [0, 2]] == pytest.approx(then.policies[0, 0])
+
+
+def test_an_agent_follows_the_new_name_of_an_action_that_one_state_has():
+    robot = fq.Experiment(environment=CATALOGUE["Recycling robot"])
+    before = robot.replace(policies=[{"kind": "action", "action": "recharge"}])
+    assert with_action_renamed(before, "low", "recharge", "dock").policies[0].action == "dock"
 
 
 def test_painting():

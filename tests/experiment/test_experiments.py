@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 import fedq_core as fq
 from fedq_core.experiment.environments import CATALOGUE, Grid, Table
 from fedq_core.experiment.experiment import Etas
-from fedq_core.experiment.links import from_token, to_python, to_token
+from fedq_core.experiment.history import EditorState
+from fedq_core.experiment.links import from_token, to_token
 from fedq_core.experiment.setups import TEAMS
+from fedq_core.experiment.snapshot import Snapshot
 from fedq_core.runs import budget
 from fedq_core.runs.federation import federation_of
 from tests.files import mutate
@@ -91,7 +93,7 @@ def test_a_newer_file_says_so_and_a_large_experiment_has_no_link():
 def test_the_generated_script_reproduces_the_curves_and_runs_no_label(tmp_path):
     experiment = SMALL.replace(environment=hostile_mdp())
     (script := tmp_path / "script.py").write_text(
-        to_python(experiment) + "print(curves['mean'].tolist())"
+        Snapshot(EditorState(experiment)).to_python() + "print(curves['mean'].tolist())"
     )
     lines = subprocess.run(
         [sys.executable, script], capture_output=True, text=True, check=True

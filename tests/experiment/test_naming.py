@@ -11,7 +11,7 @@ from fedq_core.runs import team_edits as edits
 from tests.helpers import from_rows
 
 BASE = fq.Experiment(steps=300, runs=2)
-HALF = BASE.replace(heterogeneity=0.5)
+HALF = BASE.replace(focus=0.5)
 ROWS = [(0, 0, 1, 0.5, 1), (0, 0, 0, 0.5, 0), (1, 0, 0, 1, 0)]
 
 

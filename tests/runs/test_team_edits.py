@@ -169,7 +169,10 @@ def test_each_card_names_its_model_and_unused_models_are_reported():
     assert "only the first 2 of the 3 models" in federation_of(e).notes[0]
 
 
-@pytest.mark.parametrize(("column", "changed"), [("2", [2]), ("North", [5]), ("1 3", [1, 3])])
+@pytest.mark.parametrize(
+    ("column", "changed"),
+    [("2", [2]), ("North", [5]), ("1 3", [1, 3]), ("1 2", [1, 2]), ("0 1", [0, 1])],
+)
 def test_a_policy_file_goes_to_the_agents_that_it_names(column, changed):
     e = fq.Experiment(environment=CATALOGUE["Recycling robot"], team="random", agents=6)
     rows = [f"{k},{state},wait" for k in column.split() for state in ("high", "low")]

@@ -8,7 +8,8 @@ import pytest
 import fedq_core as fq
 from fedq_core.base.words import readable
 from fedq_core.experiment.address import read_address
-from fedq_core.experiment.links import pins_token, to_token
+from fedq_core.experiment.history import EditorState
+from fedq_core.experiment.links import link_tokens, to_token
 from fedq_core.experiment.naming import Case, names
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.explore import HISTORY_VALUES, TableHistory
@@ -38,7 +39,7 @@ def test_different_runs_never_share_a_name_and_survive_the_link():
     assert len(set(names(cases))) == len(cases)
     for beside in (SHORT, SHORT.replace(exact_targets=True, environment={"kind": "garnet"})):
         for pins in (cases[:6], cases[6:]):
-            query = {"x": to_token(beside), "pin": pins_token(pins, beside)}
+            query, _ = link_tokens(EditorState(beside, pins=tuple(pins)))
             assert read_address(query).pins == pins
 
 

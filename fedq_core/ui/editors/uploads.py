@@ -103,6 +103,7 @@ def open_team(mdp: MDP, selected: Collection[int]) -> bool:
 
     def adopt() -> str:
         changed, report = with_team_file(state.current(), file, selected)
+        state.keep_all()
         state.adopt_within_limits(changed)
         return report
 
@@ -123,6 +124,7 @@ def _review_mdp(key: str, source: Source, then: Callable[[], None] = lambda: Non
         agents = max(now.agents, len(found.models))
         moved = now.replace(environment=reading.world, gamma=use.gamma, agents=agents)
         check_size(changed := moved.replace(**reading.team))
+        state.keep_all()
         state.start_afresh(changed)
         then()
         return "Imported."

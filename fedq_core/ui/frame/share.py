@@ -1,6 +1,7 @@
 """Take an experiment away: as a link, a file or a script."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -8,49 +9,88 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from fedq_core.base.checks import InputError
-from fedq_core.experiment.experiment import Experiment
-from fedq_core.experiment.links import to_python
 from fedq_core.experiment.naming import Case
+from fedq_core.experiment.snapshot import MEASURE, Snapshot
 from fedq_core.handouts.demo import MOST_SLIDERS, Demo
-from fedq_core.runs.budget import duration, reading_cost
+from fedq_core.runs.budget import duration, reading_cost, reopening_cost
+from fedq_core.runs.running import run
 from fedq_core.sweeps.examples import suggested_values
 from fedq_core.sweeps.study import parse_values
 from fedq_core.ui import state
-from fedq_core.ui.frame import address
 from fedq_core.ui.kit import text, views, widgets, work
 
 LONGEST_SHOWN_SCRIPT = 20_000
 
 
+@dataclass
+class _Slots:
+    link_and_script: tuple[Any, Any] | None = None
+
+
 def panel() -> None:
-    case, query = state.case(), address.query()
-    experiment = state.session().best_rates.get(case, case.experiment)
-    fits = query.get(address.LINK) != address.TOO_LARGE
     link, file, script, handout = st.tabs(["Link", "Save or open", "Python", "Handout"], width=460)
     with handout:
-        _handout(case)
-    with link:
-        if fits:
-            st.caption("This page as you see it, with the whole experiment. It outlasts a restart.")
-            url = f"{st.context.url or ''}?{urlencode(query | address.experiment_link())}"
-            st.code(url, language=None)
-            _copy("Copy the link", url)
-            if state.pins() and address.PIN not in query:
-                st.info("The pins do not fit in the link.")
-        else:
-            st.info("This experiment is too large for a link, and a reload would lose it. Save it.")
-            widgets.download("Save as JSON", experiment.to_json, "experiment.json", key="instead")
+        _handout(state.case())
     with file:
-        widgets.download("Save as JSON", experiment.to_json, "experiment.json")
+        _save(state.snapshot())
         open_file()
-    with script:
-        st.caption("This script runs the experiment, and gives the curves on Explore.")
-        if fits and len(source := to_python(case.experiment, case.tuned)) < LONGEST_SHOWN_SCRIPT:
-            st.code(source, height=280)
-            _copy("Copy the script", source)
-        widgets.download(
-            "Save the script", lambda: to_python(case.experiment, case.tuned), "experiment.py"
+    slots = state.kept(_Slots).link_and_script = link.empty(), script.empty()
+    if not state.session().arrived or state.snapshot().is_tuning:
+        for slot in slots:
+            slot.caption("Waiting for the page…")
+
+
+def finish_panel() -> None:
+    """The link and the script wait for the page, which may not have found its best η yet."""
+    memory = state.kept(_Slots)
+    slots, memory.link_and_script = memory.link_and_script, None
+    if slots:
+        with slots[0].container():
+            _link(state.snapshot())
+        with slots[1].container():
+            _script(state.snapshot())
+
+
+def _link(seen: Snapshot) -> None:
+    try:
+        url = f"{st.context.url or ''}?{urlencode(seen.query())}"
+    except InputError as error:
+        text.refuse(error)
+        return
+    if seen.needs_the_store:
+        st.caption(
+            "This page as you see it. The experiment is too large for a link, so this one works "
+            "on this server only. To take it elsewhere, save it."
         )
+    else:
+        st.caption("This page as you see it, with the whole experiment. It outlasts a restart.")
+    st.code(url, language=None)
+    _copy("Copy the link", url)
+
+
+def _script(seen: Snapshot) -> None:
+    st.caption("This script runs the experiment and its pins, and gives the curves on Explore.")
+    seen = replace(seen, choices={MEASURE: state.measure()})
+    if not seen.needs_the_store and len(source := seen.to_python()) < LONGEST_SHOWN_SCRIPT:
+        st.code(source, height=280)
+        _copy("Copy the script", source)
+    widgets.download("Save the script", seen.to_python, "experiment.py")
+
+
+def _save(seen: Snapshot) -> None:
+    """The file holds the best η. If the page has not found them, saving does."""
+    experiment, tuned = seen.work.experiment, False
+    cost = reopening_cost(seen.work)
+    with suppress(InputError):  # a run that is refused has no numbers, but can still be saved
+        if seen.is_tuning:
+            cost = (cost + work.case_cost(seen.work.case, seen.measure)).admitted()
+            tuned = True
+
+    def make() -> bytes:
+        best = run(experiment, tuned=True).experiment.etas.changed() if tuned else seen.best_etas
+        return replace(seen, best_etas=best).to_json()
+
+    work.download("Save as JSON", cost, make, "experiment.json")
 
 
 @dataclass
@@ -115,18 +155,21 @@ def open_file() -> None:
     )
 
 
-def do_what_was_asked() -> None:
-    """Work that a click in the panel asked for comes before the page."""
-    own = state.session()
+def do_what_was_asked() -> str:
+    """Work that a click in the panel asked for comes first. Returns the page of an opened file."""
+    own, page = state.session(), ""
+    state.kept(_Slots).link_and_script = None
     try:
         with work.page_run():
             if own.incoming is not None:
                 with work.gate(reading_cost([own.incoming]), "Reading the file…"):
-                    state.start_afresh(Experiment.from_json(own.incoming))
+                    state.open_file(saved := Snapshot.from_json(own.incoming))
+                page = saved.page
             _make_handout()
     except InputError as error:
         own.refusal = str(error)
     own.incoming = None
+    return page
 
 
 def _copy(label: str, contents: str) -> None:

@@ -33,10 +33,10 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     own = state.session()
     told = views.show("page/reconnection", "recall")
     if told and not own.is_recalled:
-        own.is_recalled = True
         if not own.history.past and not own.history.future:  # or else it is the old server
             state.recall(str(told[-1]["query"]))
             st.rerun()
+        own.is_recalled = True  # no sooner, as a newer run can cut the recall short
     own.in_link, own.last_touches, own.estimated = {}, [], 0
     if arriving := own.page != title:
         own.page, own.arrived = title, False
@@ -53,7 +53,8 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     top = st.container(key="top", horizontal=True, gap="xxsmall", vertical_alignment="center")
     notices = st.container(key="notices")
     own.draw_frame = lambda: None
-    share.do_what_was_asked()
+    if (saved_on := share.do_what_was_asked()) in PAGES and saved_on != title:
+        go_to(saved_on)
     with_controls, controls = with_sidebar and not own.bad_link, presented()
 
     def draw_frame() -> None:
@@ -95,6 +96,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     finally:
         own.draw_frame()
     own.progress.empty()
+    share.finish_panel()
     for touch in own.last_touches:
         touch()
     views.show("page/address", "address", {"page": title, "query": address.query()})
@@ -148,11 +150,6 @@ def _top_row(with_tools: bool) -> None:
 def _warn_of_loss(title: str) -> None:
     if state.editor_state().is_unfinished and title != "Environment":
         text.say("Your MDP is unfinished, so this page shows the last valid one.", kind="note")
-    if not address.outlasts_a_reload():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.say("This is too large for a link, so a reload would lose it.", kind="note")
-            save = state.current().to_json
-            widgets.download("Save it", save, "experiment.json", key="rescue", type="tertiary")
 
 
 def _pin_button() -> None:

@@ -187,7 +187,7 @@ def _best_rates() -> None:
     slot = st.empty()
 
     def write() -> None:
-        tuned = state.session().best_rates.get(state.case())
+        tuned = state.best_rates()
         rates = [f"{METHODS[m].label} {tuned.eta_of(m):g}" for m in tuned.methods] if tuned else []
         with slot:
             text.say("Learning rate η", " · ".join(rates) or "found for each run", kind="rates")

@@ -147,7 +147,7 @@ def run(case: Case, measure: str = "error") -> Run:
     key = digest(case.experiment, case.tuned, measure == "policy_loss")
     outcome = compute(case, measure, label, key)
     if case.tuned:
-        state.session().best_rates = {case: outcome.experiment}
+        state.session().best_rates = {(case, measure): outcome.experiment}
     return outcome
 
 
@@ -161,4 +161,6 @@ def compute(case: Case, measure: str, label: str, key: str | None = None) -> Run
 
 def as_run(experiment: Experiment) -> Experiment:
     """The experiment with each method's best η, if the visitor has asked for that."""
-    return run(Case(experiment, tuned=True)).experiment if state.case().tuned else experiment
+    if not state.case().tuned:
+        return experiment
+    return run(Case(experiment, tuned=True), state.measure()).experiment

@@ -1,0 +1,52 @@
+"""Share and the address bar, without a browser."""
+
+from fedq_core.experiment.history import EditorState
+from fedq_core.experiment.naming import Case
+from fedq_core.experiment.snapshot import Snapshot
+from tests.experiment.test_leaving import SMALL, sized
+from tests.runs.test_nothing_is_lost import MAZE
+from tests.ui.test_pages import words
+from tests.ui.test_pins import address
+from tests.visitor import checked, open_page
+
+
+def opened(app, file):
+    app.session_state["fedq"].incoming = file
+    return checked(app.run()).session_state["fedq"].history.now
+
+
+def with_share_open(app):
+    app.session_state["share"] = True
+    return checked(app.run())
+
+
+def test_a_saved_view_is_restored_and_a_plain_file_runs_at_its_own_eta():
+    work = EditorState(SMALL, tuned=True, pins=(Case(SMALL.replace(tau=5)),))
+    app = open_page(experiment=SMALL.replace(agents=2), log_x="on")
+    assert opened(app, Snapshot(work, "Explore", {"measure": "rms_error"}).to_json()) == work
+    assert address(app)["measure"] == "rms_error" and "log_x" not in address(app)
+    plain = opened(app, SMALL.replace(eta=0.07).to_json().encode())
+    assert plain == EditorState(SMALL.replace(eta=0.07), pins=work.pins)
+
+
+def test_share_says_when_a_link_needs_this_server():
+    for experiment in (SMALL, sized(200)):
+        app = with_share_open(open_page(**Snapshot(EditorState(experiment)).query()))
+        said = any("this server only" in each.value for each in app.caption)
+        assert said == (experiment != SMALL) and "would lose it" not in words(app)
+
+
+def test_a_store_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    (blocked := tmp_path / "file").touch()
+    monkeypatch.setenv("FEDQ_STORE", str(blocked))
+    app = open_page(experiment=SMALL)
+    assert opened(app, sized(200).to_json().encode()).experiment == sized(200)
+    assert "cannot write to its store" in app.error[0].value
+
+
+def test_a_maze_that_a_file_replaced_outlasts_a_reload_and_stays_out_of_the_link():
+    app = open_page(experiment=MAZE)
+    opened(app, SMALL.to_json().encode())
+    again = with_share_open(open_page(**address(app)))
+    assert again.session_state["fedq"].history.now.earlier.worlds == (MAZE.environment,)
+    assert "earlier" not in again.code[0].value
