@@ -19,6 +19,7 @@ PARTS = {
     "dials": dials.dials,
     "files": library.files,
     "sweeps": library.sweeps,
+    "map": library.winners_map,
     "estimates": library.estimates,
     "extremes": extremes.extremes,
     "latency": latency.latency,

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,9 +13,13 @@ import numpy as np
 import fedq_core as fq
 from benchmarks.timing import fastest, report
 from fedq_core.experiment.environments import CATALOGUE
+from fedq_core.figures.study import WINNERS
+from fedq_core.figures.sweep_view import SweepView
 from fedq_core.runs import cache
 from fedq_core.runs.budget import run_cost
 from fedq_core.runs.federation import federation_of
+from fedq_core.sweeps import questions
+from fedq_core.sweeps.workers import on_threads
 from tests import logs
 
 
@@ -118,6 +123,33 @@ def sweeps() -> None:
     report(
         "100-point sweep with its folder ÷ its simulations", whole / bare, "≤ 1.2", f"{whole:.1f} s"
     )
+
+
+def winners_map() -> None:
+    """The map that Sweeps opens on, with its first cell drawn as the page draws it."""
+    experiment = fq.example("blessing")
+    firsts = []
+
+    def one_run() -> None:
+        cache.shared().clear()
+        fq.run(experiment, tuned=True)
+
+    def whole_map() -> None:
+        cache.shared().clear()
+        begin, finished = time.perf_counter(), {}
+        study = questions.who_wins(experiment, "heterogeneity", "tau", ("eqavg", "imavg"))
+        view = SweepView(study, WINNERS, 0, fq.run)
+        for index, rows in on_threads(study, questions.nearest_first(study), first_alone=True):
+            finished[index] = rows
+            if len(finished) == 1:
+                view.data(finished)
+                firsts.append(time.perf_counter() - begin)
+        view.data(finished)
+
+    one, whole = fastest(one_run, whole_map, repeats=3)
+    first = min(firsts)
+    report("the tuned map's first cell ÷ one tuned run", first / one, "≤ 2", f"{first:.2f} s")
+    report("the whole tuned map ÷ one tuned run", whole / one, "≤ 40", f"{whole:.1f} s")
 
 
 def estimates() -> None:

@@ -1,6 +1,7 @@
 from .base.checks import InputError as InputError
 from .experiment.experiment import Experiment as Experiment
 from .experiment.presets import example as example
+from .explain.speedup import speedup as speedup
 from .formats.files import load_mdp as load_mdp
 from .formats.files import load_models as load_models
 from .formats.files import load_policies as load_policies
@@ -15,4 +16,3 @@ from .markov.optimum import solve as solve
 from .runs.recruiting import recruit as recruit
 from .runs.running import run as run
 from .runs.tuning import tune as tune
-from .sweeps.slopes import speedup as speedup

@@ -18,14 +18,15 @@ from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.presets import PRESETS, example
 from fedq_core.explain.run import run_caveats
-from fedq_core.explain.sweep import sweep_caveats, sweep_findings
+from fedq_core.explain.sweep import sweep_remarks
 from fedq_core.explain.verdict import verdict
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import describe, read_paths
 from fedq_core.jobs import run_into_folder, run_study
 from fedq_core.markov.optimum import solve
 from fedq_core.sweeps.folder import versions
-from fedq_core.sweeps.study import Study, parse_values
+from fedq_core.sweeps.study import Study
+from fedq_core.sweeps.values import parse_values
 
 LISTED_STATES = 40
 ANSWERS = {
@@ -163,7 +164,7 @@ def _sweep(options: argparse.Namespace) -> None:
     study = Study.checked(experiment, vary, options.scale_eta, options.tune)
     with _progress_bar() as progress:
         results = run_study(study, options.out, options.scheduler, progress)
-    remarks = [*sweep_findings(study, results), *sweep_caveats(study, results)]
+    remarks = sweep_remarks(study, results)
     print(*remarks, f"The results and report.html are in {options.out}", sep="\n")
 
 

@@ -11,8 +11,9 @@ from fedq_core.runs.results import Rules
 from fedq_core.runs.running import Run, run
 from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.folder import Folder, to_csv
+from fedq_core.sweeps.frames import as_frame
 from fedq_core.sweeps.study import Study
-from fedq_core.sweeps.workers import as_frame, on_cluster, on_threads
+from fedq_core.sweeps.workers import on_cluster, on_threads
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,7 +78,7 @@ def run_study(
                 if scheduler is not None:
                     report(len(finished) / total)
     report(1.0)
-    results = as_frame(finished)
+    results = as_frame(study, finished)
     if folder:
         _finish(folder, results)
     return results
@@ -94,7 +95,9 @@ def run_into_folder(
 
 
 def _finish(folder: Folder, results: "pd.DataFrame", outcome: Run | None = None) -> None:
+    from fedq_core.figures.latex import runs_table, sweep_table
     from fedq_core.handouts.report import report  # Plotly is imported only for this
 
     folder.save_results(results)
+    folder.write("table.tex", runs_table({"": outcome}) if outcome else sweep_table(results))
     folder.write("report.html", report(folder.study, results, outcome))

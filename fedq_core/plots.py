@@ -1,21 +1,30 @@
-"""The dashboard's charts, for notebooks and papers. Each returns a Plotly figure."""
+"""The dashboard's charts, for notebooks and papers: Plotly figures, with no commentary."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from plotly.graph_objects import Figure
 
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import shown
-from fedq_core.figures import coverage, curves, sweeps
-from fedq_core.figures.frontier import frontier_chart
-from fedq_core.figures.style import as_figure
+from fedq_core.figures import coverage, curves, latex, panels, study, sweeps, winners
+from fedq_core.figures.printing import as_figure, save
 from fedq_core.runs.running import Run
-from fedq_core.sweeps.frontier import STEPS, UPLOADS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-    from plotly.graph_objects import Figure
 
-__all__ = ["coverage_maps", "error_curves", "error_maps", "sweep_chart", "sweep_heatmap"]
+__all__ = [
+    "coverage_maps",
+    "error_curves",
+    "error_maps",
+    "latex_table",
+    "save",
+    "side_by_side",
+    "sweep_chart",
+    "sweep_heatmap",
+    "who_wins",
+]
 
 
 def error_curves(
@@ -25,7 +34,7 @@ def error_curves(
     *,
     log_y: bool = True,
     log_x: bool = False,
-) -> "Figure":
+) -> Figure:
     """Plot each method's mean error over the runs, with a 95% band.
 
     Parameters
@@ -37,25 +46,21 @@ def error_curves(
     log_y, log_x : bool
         Whether each axis is logarithmic.
     """
-    runs = (
-        {str(name): each for name, each in run.items()} if isinstance(run, Mapping) else {"": run}
-    )
-    if not runs or not all(isinstance(each, Run) for each in runs.values()):
-        raise InputError(f"run must be a run, or map names to runs, but is {shown(run)}.")
+    runs = _named(run)
     return as_figure(curves.error_curves(runs, measure, axis, log_y=log_y, log_x=log_x))
 
 
-def coverage_maps(run: Run) -> "Figure":
+def coverage_maps(run: Run) -> Figure:
     """Map the team's mean visit shares μ, beside those of as many agents as stay readable."""
     return as_figure(coverage.coverage_maps(run.federation, width=820, height=560))
 
 
-def error_maps(run: Run) -> "Figure":
+def error_maps(run: Run) -> Figure:
     """Map |Q − Q*| of each method's final table, averaged over the runs."""
     return as_figure(coverage.error_maps(run, width=200 + 320 * len(run.results), height=440))
 
 
-def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figure":
+def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> Figure:
     """Plot a line for each method against one column of a sweep's results.
 
     Parameters
@@ -68,13 +73,51 @@ def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> "Figur
     quantity : str
         "error", "normalised_error", "mse", "steps_to_target", "uploads_to_target" or "difference".
     """
-    if (x, quantity) == (UPLOADS, STEPS):
-        return as_figure(frontier_chart(results))
-    return as_figure(sweeps.sweep_chart(results, x, quantity))
+    return as_figure(study.line_chart(results, x, quantity))
 
 
 def sweep_heatmap(
     results: "DataFrame", x: str, y: str, method: str, quantity: str = "error"
-) -> "Figure":
+) -> Figure:
     """Plot one method's `quantity`, as in `sweep_chart`, over the swept settings `x` and `y`."""
     return as_figure(sweeps.sweep_heatmap(results, x, y, method, quantity))
+
+
+def who_wins(
+    results: "DataFrame", x: str, y: str, first: str = "eqavg", second: str = "imavg"
+) -> Figure:
+    """Map which of two methods ends with less error, over the two settings of a sweep.
+
+    A cell has the winner's colour, and the ratio of the errors. It is grey, a tie, unless the
+    paired 95% interval of the difference excludes zero.
+    """
+    return as_figure(winners.who_wins(results, x, y, first, second))
+
+
+def side_by_side(*figures: Figure) -> Figure:
+    """Put figures in one row, each with its own axes and title, under one legend."""
+    if not figures or not all(isinstance(figure, Figure) for figure in figures):
+        raise InputError(f"side_by_side takes Plotly figures, but was given {shown(figures)}.")
+    return panels.side_by_side(figures)
+
+
+def latex_table(results: "Run | Mapping[str, Run] | DataFrame") -> str:
+    """Write the methods' final errors as a LaTeX table, which needs no package.
+
+    Parameters
+    ----------
+    results : Run, dict of Run, or DataFrame
+        A run, several runs by name, or what `fedq_core.sweep` returned.
+    """
+    if "final_errors" in getattr(results, "columns", ()):
+        return latex.sweep_table(results)
+    return latex.runs_table(_named(results))
+
+
+def _named(run: Any) -> dict[str, Run]:
+    runs = (
+        {str(name): each for name, each in run.items()} if isinstance(run, Mapping) else {"": run}
+    )
+    if not runs or not all(isinstance(each, Run) for each in runs.values()):
+        raise InputError(f"run must be a run, or map names to runs, but is {shown(run)}.")
+    return runs

@@ -16,6 +16,8 @@ VIEWS = {
     "Inside a round": [{}, {"round": "999999999"}],
     "Sweeps": [
         {},
+        {"q": "agents"},
+        {"q": "cheapest"},
         {"x1": "tau", "x2": "eta"},
         {"x1": "tau", "rate": "steps"},
         {"x1": "seed", "show": "curves"},

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import count
 
 # Called with the share that is done. It cancels the work by raising.
 Progress = Callable[[float], None]
@@ -15,6 +16,12 @@ def part(progress: Progress | None, begin: float, end: float) -> Progress | None
     if progress is None:
         return None
     return lambda done: progress(begin + done * (end - begin))
+
+
+def parts(progress: Progress | None, expected: int) -> Iterator[Progress | None]:
+    """The progress of each part of a job that may turn out to have more than `expected` parts."""
+    for number in count():
+        yield part(progress, min(number / expected, 1), min((number + 1) / expected, 1))
 
 
 def checkpoint() -> None:

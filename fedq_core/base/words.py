@@ -61,6 +61,11 @@ def clipped(text: str, limit: int = 20) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def capitalised(text: str) -> str:
+    """The text as it begins a sentence. `str.capitalize` would lower the rest."""
+    return text[:1].upper() + text[1:]
+
+
 def with_subscripts(html: str) -> str:
     for name, (letter, subscript) in SYMBOLS.items():
         html = html.replace(name, f"{letter}<sub>{subscript}</sub>")

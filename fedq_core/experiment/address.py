@@ -17,7 +17,6 @@ from fedq_core.experiment.tokens import LINK, unpack
 
 MOST_PINS = 6
 OPENING = example("blessing")
-OPENING_SWEEP = {"x1": "heterogeneity", "rate": "tuned"}
 
 # fedq 1 opened on `Experiment()`, and left it out of links that had any of these choices.
 FEDQ_1_CHOICES = {
@@ -49,13 +48,14 @@ def read_address(query: Mapping[str, str]) -> Address:
     found = Address(dict(query))
     beside = OPENING.to_dict()
     found.view |= DETAILS.get(found.view.pop("detail", ""), {})
+    # Before Sweeps had questions, a link held only the choices of what is now its free form.
+    if any(name in ("x1", "x2", "rate", "show") or name.startswith("at_") for name in query):
+        found.view.setdefault("q", "free")
     try:
         if LINK in query:
             found.experiment = Experiment.from_dict(beside := unpack(query[LINK]))
         elif query.keys() & FEDQ_1_CHOICES and "lesson" not in query:
             found.experiment = Experiment.from_dict(beside := {"version": 1})
-        else:
-            found.view = OPENING_SWEEP | found.view
     except InputError as error:
         return Address(found.view, bad_link=str(error))
     if stored.has_one_dial(beside):

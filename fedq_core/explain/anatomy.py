@@ -1,59 +1,52 @@
-"""What an error is made of. Each cause is shown by a run that differs in one thing.
+"""What one method's final error is made of: its causes, and its bias and spread pair by pair."""
 
-The causes do not add up, as an overestimate cancels distance that is still to travel.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from fedq_core.base.checks import Bools, Floats, Ints
-from fedq_core.base.progress import Progress, part
-from fedq_core.base.words import counted, readable
+from fedq_core.base.progress import Progress, part, parts
+from fedq_core.base.words import capitalised, counted, readable
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.explain import beyond
+from fedq_core.explain import suspects
+from fedq_core.explain.causes import CONFIDENCE, Finding, Group, Suspects, find_causes
 from fedq_core.learning.merge import Median
 from fedq_core.learning.record import ErrorMoments
-from fedq_core.runs.budget import Cost, recording_cost, run_cost
-from fedq_core.runs.measures import EXACT, trend
+from fedq_core.runs.budget import Cost, recording_cost
+from fedq_core.runs.measures import EXACT
 from fedq_core.runs.running import Run, run
-from fedq_core.runs.statistics import half_width
+from fedq_core.runs.statistics import half_width, mean_interval
 
-REMAINS = 0.5  # of the error, with exact targets, for sampling not to be the main cause
-ALIKE = 1.5  # the ratio of their squares within which bias and spread count as equal
 WORST_PAIRS = 6
+FEW_VISITS = 10
+UNEVEN = 1.05  # the C_het from which the coverage is a suspect
 
 
 @dataclass(frozen=True, eq=False)
 class Anatomy:
-    """One method's error, with sampled and with exact targets."""
-
     method: str
-    shown: Run
-    sampled: Run
-    exact: Run
-    spared: dict[str, Run]  # for each hazard that is on, the run without it
+    shown: Run  # of that method alone
+    finding: Finding  # holds numbers only, so the trials' runs need no memory once they are over
 
     @staticmethod
     def cost(outcome: Run, method: str) -> Cost:
         alone = outcome.experiment.replace(methods=[method])
-        twin = alone.replace(exact_targets=not alone.exact_targets)
-        twins = map(run_cost, [twin, *_spared(alone).values()])
-        return sum(twins, recording_cost(alone, ErrorMoments))
+        trials = suspects.trials_cost([alone], _suspects(outcome, method, alone))
+        return trials + recording_cost(alone, ErrorMoments)
 
     @classmethod
     def of(cls, outcome: Run, method: str, progress: Progress | None = None) -> "Anatomy":
         alone = outcome.experiment.replace(methods=[method])
-        shown = run(alone, progress=part(progress, 0, 0.1))
-        shown.replay.recorded(ErrorMoments, progress=part(progress, 0.1, 0.5))
-        twin = alone.replace(exact_targets=not alone.exact_targets)
-        other = run(twin, progress=part(progress, 0.5, 0.7))
-        spared = {
-            name: run(e, progress=part(progress, 0.7, 1)) for name, e in _spared(alone).items()
-        }
-        sampled, exact = (other, shown) if alone.exact_targets else (shown, other)
-        return cls(method, shown, sampled, exact, spared)
+        shown = run(alone, progress=part(progress, 0, 0.05))
+        shown.replay.recorded(ErrorMoments, progress=part(progress, 0.05, 0.25))
+        listed = _suspects(outcome, method, alone)
+        reports = parts(part(progress, 0.25, 1), len(listed.all) + 2)
+
+        def final_errors(group: Group) -> Floats:
+            return suspects.errors_without(alone, group, next(reports))[:, -1].copy()
+
+        return cls(method, shown, find_causes(final_errors, listed, try_each=True))
 
     @cached_property
     def bias(self) -> Floats:
@@ -71,17 +64,13 @@ class Anatomy:
         return np.abs(self.bias[-1]) <= half_width(self.spread, self.shown.experiment.runs)
 
     @cached_property
-    def worst_pairs(self) -> Ints:
-        """Those with the largest mean |Q − Q*| at the last step, the worst first."""
-        live = self.shown.coverage.live.ravel()
-        order = np.argsort(-np.where(live, self.gaps, -1), kind="stable")
-        return order[: min(WORST_PAIRS, live.sum())]
+    def gaps(self) -> Floats:
+        return _gaps(self.shown, self.method)
 
     @cached_property
-    def gaps(self) -> Floats:
-        """(S·A,): the mean over the runs of the final |Q − Q*|."""
-        error = self.shown.results[self.method].q - self.shown.optimum.q
-        return np.asarray(np.abs(error).mean(axis=0).ravel())
+    def worst_pairs(self) -> Ints:
+        """The live pairs with the largest gaps, the worst first."""
+        return np.argsort(-self.gaps, kind="stable")[: min(WORST_PAIRS, len(self.spread))]
 
     @property
     def visits(self) -> Floats:
@@ -90,86 +79,76 @@ class Anatomy:
         share = self.shown.coverage.mu_mean if follows else team.mdp.available * team.pace.mean()
         return np.asarray(share.ravel() * float(len(team) * self.shown.experiment.steps))
 
-    @property
-    def hazard(self) -> str | None:
-        """The setting without which most of the error is gone, if there is one."""
-        end = self.shown.results[self.method].error[:, -1].mean()
-        name = min(self.spared, key=self._end_without, default=None)
-        return name if name and self._end_without(name) < REMAINS * end else None
-
-    def _end_without(self, hazard: str) -> float:
-        return float(self.spared[hazard].results[self.method].error[:, -1].mean())
-
     def cause(self) -> str:
-        """The main cause of the final error, with its evidence."""
-        method, cover = self.shown.methods[self.method], self.shown.coverage
-        error, exact = (each.results[self.method].error for each in (self.shown, self.exact))
-        end, exact_end = float(error[:, -1].mean()), float(exact[:, -1].mean())
-        if end <= EXACT * error[:, 0].mean():
-            return f"{method.label} has learned Q*: no error is left to explain."
-        if self.hazard:
-            least = self._end_without(self.hazard)
-            cause, without = beyond.cause_of(self.shown.experiment, self.hazard) or ("", "")
+        """The causes of the final error, with their evidence, or that we cannot tell."""
+        label, found = self.shown.methods[self.method].label, self.finding
+        error, runs = self.shown.results[self.method].error, self.shown.experiment.runs
+        if found.amount <= EXACT * error[:, 0].mean():
+            return f"{label} has learned Q*: no error is left to explain."
+        if not found.named:
+            doubt = "one run has no interval" if runs == 1 else "no change clearly removes much"
             return (
-                f"{cause}: {without} {method.label} ends at {readable(least)}, not {readable(end)}."
+                f"We cannot tell why {label}'s error ends at {readable(found.amount)}: "
+                f"{doubt}. More runs may show it."
             )
-        if exact_end < REMAINS * end:
-            return (
-                f"Sampling: with exact targets {method.label} ends at {readable(exact_end)}, not "
-                f"{readable(end)}.{self._bias_or_spread()}"
-            )
-        evidence = f"with exact targets {method.label} still ends at {readable(exact_end)}"
-        worst, falling = self.worst_pairs[0], trend(exact) == "falling"
-        if method.follows_policies and cover.uncovered.flat[worst]:
-            return f"Pairs that nobody visits: its worst pair is one, and {evidence}."
-        if method.keeps_apart and cover.mu_min == 0:
-            return f"Pairs that an agent never visits, and nobody tells it of: {evidence}."
-        K, tau = len(cover.mu), self.shown.experiment.tau
-        voters = float((1 - (1 - cover.mu.reshape(K, -1)[:, worst]) ** tau).sum())
-        if isinstance(method.merge, Median) and voters < K / 2:
-            return (
-                f"Lone visitors are silenced: about {readable(voters, 2)} of {K:,} agents visit "
-                f"its worst pair in a round, and a median needs half; {evidence}."
-            )
-        if (1 - method.eta) ** self.visits[worst] > REMAINS:
-            return (
-                f"Too few visits: the team is expected at its worst pair "
-                f"{readable(self.visits[worst], 2)} times in a run, and {evidence}."
-            )
-        if falling and self.bias[-1].mean() > 0 > self._mean_offset(self.exact):
-            return f"Overshooting: sampling has carried it past Q*, while {evidence}, from below."
-        if falling:
-            return f"Distance still to travel: {evidence}, and is still falling."
-        if self.shown.federation.world_gaps and trend(exact) != "unknown":
-            return f"Different worlds: {evidence}, and has stopped falling."
-        return f"Not sampling: {evidence}. A longer run would show whether that lasts."
+        rounding = EXACT * found.amount
+        ends = " or ".join(
+            f"{readable(trial.left * (trial.left > rounding))} with {trial.remedy}"
+            for trial in found.named
+        )
+        evidence = f"{label}'s error ends at {ends}, not {readable(found.amount)}."
+        return " ".join([f"{capitalised(found.title)}: {evidence}", *self._details()])
 
-    def _mean_offset(self, outcome: Run) -> float:
-        error = outcome.results[self.method].q - outcome.optimum.q
-        return float(error[:, outcome.coverage.live].mean())
-
-    def _bias_or_spread(self) -> str:
-        runs = self.shown.experiment.runs
-        if runs == 1:
-            return " One run cannot tell bias from spread."
-        # The measured bias² holds spread² / n of noise.
-        spread = float(np.square(self.spread).mean())
-        bias = float(np.square(self.bias[-1]).mean()) - spread / runs
-        if bias * ALIKE <= spread:
-            return " More of that is spread between runs than bias."
-        if bias <= spread * ALIKE:
-            return " Bias and spread between runs have about equal parts in it."
-        if self.bias[-1].mean() > 0 and (self.bias[-1] > 0)[~self.within_noise].sum() > (
-            len(self.spread) / 2
-        ):
-            return " It is mostly overestimation: the largest of noisy values is too large."
-        if (unsure := int(self.within_noise.sum())) > len(self.spread) / 2:
-            return f" In {counted(runs, 'run')}, noise could explain the bias of {unsure:,} pairs."
-        return " More of that is bias than spread between runs."
+    def _details(self) -> list[str]:
+        """What else is known of the causes that have been named."""
+        shown, causes, worst = self.shown, self.finding.causes, self.worst_pairs[0]
+        cover, details = shown.coverage, []
+        if causes == (suspects.SAMPLING,):
+            offsets = (shown.results[self.method].q - shown.optimum.q)[:, cover.live].mean(axis=1)
+            if (offset := mean_interval(offsets, CONFIDENCE)).low > 0:
+                details.append(
+                    f"Its values end {readable(float(offset.mean), 2)} too high on average, as "
+                    "the largest of noisy values is too large."
+                )
+        if set(causes) == {suspects.SAMPLING, suspects.DISTANCE}:
+            left = {trial.removed: readable(trial.left) for trial in self.finding.trials}
+            ends = [f"{left[(cause,)]} with {cause.remedy} alone" for cause in causes]
+            details.append(f"It ends at {', and at '.join(ends)}.")
+        is_median = isinstance(shown.methods[self.method].merge, Median)
+        if is_median and suspects.UNEVEN_COVERAGE in causes:
+            shares = cover.mu.reshape(len(cover.mu), -1)[:, worst]
+            if (voters := (1 - (1 - shares) ** shown.experiment.tau).sum()) < len(shares) / 2:
+                details.append(
+                    f"About {readable(voters, 2)} of {counted(len(shares), 'agent')} visit its "
+                    "worst pair in a round, and a median needs half."
+                )
+        if suspects.DISTANCE in causes and self.visits[worst] < FEW_VISITS:
+            times = readable(self.visits[worst], 2)
+            details.append(f"The team is expected at its worst pair {times} times in a run.")
+        return details
 
 
-def _spared(experiment: Experiment) -> dict[str, Experiment]:
-    on = beyond.switched_on(experiment)
-    return {
-        name: experiment.replace(**on[name][1]) for name in on if beyond.cause_of(experiment, name)
-    }
+def _gaps(outcome: Run, method: str) -> Floats:
+    """(S·A,): the mean over the runs of the final |Q − Q*|, and −1 where a pair is not live."""
+    gaps = np.abs(outcome.results[method].q - outcome.optimum.q).mean(axis=0)
+    return np.where(outcome.coverage.live, gaps, -1).ravel()
+
+
+def _suspects(outcome: Run, name: str, alone: Experiment) -> Suspects:
+    method, cover = outcome.methods[name], outcome.coverage
+    if alone.runs == 1:
+        return Suspects((), (), ())
+    uneven = method.follows_policies and alone.heterogeneity > 0 and cover.c_het > UNEVEN
+    usual = (
+        suspects.sampling(alone)
+        + (suspects.UNEVEN_COVERAGE,) * bool(uneven)
+        + suspects.long_rounds(alone, name)
+        + suspects.wrong_eta(alone, name)
+    )
+    # A pair that is never visited keeps its first value: that is no distance that time will cover.
+    start = suspects.DISTANCE
+    if method.follows_policies and cover.uncovered.flat[_gaps(outcome, name).argmax()]:
+        start = replace(start, name="pairs that nobody visits")
+    elif method.keeps_apart and cover.mu_min == 0:
+        start = replace(start, name="pairs that an agent never visits")
+    return Suspects(suspects.added(alone), usual, (*suspects.sampling(alone), start))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fedq_core.base.words import counted, readable
+from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
 
 SETTINGS = (
@@ -61,14 +61,3 @@ def traits(e: Experiment, agents: list[int]) -> list[dict[str, str]]:
             own["absent"] = f"{percent(1 - e.attendance)} absent"
         found.append(own)
     return found
-
-
-def cause_of(e: Experiment, name: str) -> tuple[str, str] | None:
-    """A setting as the cause of an error, and the run that is without it."""
-    return {
-        "pace_heterogeneity": ("Slow agents", "at full pace"),
-        "attendance": ("Absent agents", "with every upload arriving"),
-        "faulty": (counted(e.faulty, "faulty agent"), "with none faulty"),
-        "upload_top": ("Thin links", "with whole tables sent"),
-        "tau_growth": ("Rounds that grow", "with a fixed τ"),
-    }.get(name)

@@ -6,6 +6,7 @@ import numpy as np
 
 from fedq_core.base.words import counted, listed, readable
 from fedq_core.experiment.experiment import ETAS
+from fedq_core.explain import suspects
 from fedq_core.explain.verdict import UNEVEN
 from fedq_core.markov.behaviour import Behaviour, MoreThan
 from fedq_core.markov.mdp import MDP
@@ -106,12 +107,10 @@ def _unpaid_price(run: Run) -> list[str]:
         return []
     gap = mean_interval(paired_difference(results["imavg"].error, results["eqavg"].error))
     ends_lower = gap.mean < 0 and not gap.high >= 0  # one run has no interval
-    if ends_lower or gap.mean == 0 or run.federation.world_gaps or run.experiment.faulty:
+    if ends_lower or gap.mean == 0 or suspects.added(run.experiment):
         return []
-    opening = f"C_het is {readable(cover.c_het)}, yet ImAvg does not end clearly lower."
-    if run.methods["eqavg"].eta == run.methods["imavg"].eta and not run.tuned:
-        return [f"{opening} They share an η, which need not suit both: try each at its best."]
     return [
-        f"{opening} The theory gives the most that EqAvg can pay, and not the least. Sweep τ, "
-        "with η tuned, to see whether the methods part."
+        f"C_het is {readable(cover.c_het)}, yet ImAvg does not end clearly lower. The theory gives "
+        "the most that EqAvg can pay, and not the least. Sweeps shows who wins where, with each "
+        "method at its best η."
     ]

@@ -1,132 +1,133 @@
 """What a sweep's numbers show, and what to beware of, in plain text."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fedq_core.base.progress import Progress, parts
 from fedq_core.base.words import counted, listed, readable
 from fedq_core.experiment.experiment import ETAS
-from fedq_core.experiment.naming import setting_at, symbol, written
+from fedq_core.experiment.naming import symbol
+from fedq_core.explain.advice import advice, least_cost
+from fedq_core.explain.speedup import Speedup, speedup
 from fedq_core.explain.verdict import AS_A_RATIO
 from fedq_core.learning.methods import label_of
-from fedq_core.sweeps import slopes
-from fedq_core.sweeps.frontier import STEPS, UPLOADS, arriving, efficient
-from fedq_core.sweeps.slopes import FITTED, Speedup, speedup
+from fedq_core.runs.budget import Cost
+from fedq_core.runs.statistics import mean_interval
+from fedq_core.sweeps.contests import Contest, contests
+from fedq_core.sweeps.frames import point_of
+from fedq_core.sweeps.frontier import FRONTIER, STEPS, UPLOADS
+from fedq_core.sweeps.slopes import FITTED
 from fedq_core.sweeps.study import Study
+from fedq_core.sweeps.values import SETTINGS, point_name, value_name
 
 if TYPE_CHECKING:
     import pandas as pd
 
+UNASKED_SECONDS = 10  # that a report may spend on the causes of its slopes
+
+
+def sweep_verdict(study: Study, results: "pd.DataFrame", shown: str = "error") -> str:
+    """One sentence on the quantity that is shown."""
+    fits = [fit for fit in slopes(study, results) if fit.quantity == shown]
+    if sentence := _slopes(fits):
+        return sentence
+    if shown == FRONTIER:
+        return advice(study, results)[0]
+    if shown in (STEPS, UPLOADS):
+        return least_cost(study, results, shown)
+    if results["method"].nunique() == 1:
+        return _range(results)
+    return _widening(study, results) or _comparisons(study, results)[0]
+
 
 def sweep_findings(study: Study, results: "pd.DataFrame") -> list[str]:
-    """The slopes against K, and where each method ends below or above the first."""
-    findings = advice(study, results) if study.tuned == "steps" else []
-    if fitted := [fit for fit in _fits(study, results) if np.isfinite(fit.slope)]:
-        each = "; ".join(f"{label_of(fit.method)} {slopes.written(fit)}" for fit in fitted)
-        findings.append(
-            f"Slope of the {FITTED[fitted[0].quantity]} against K, where linear speedup is −1: "
-            f"{each}."
-        )
-    (first, _), *others = results.groupby("method", sort=False)
-    for name, rows in others if study.experiment.runs > 1 else []:
-        low, high = rows["difference_low"].to_numpy(), rows["difference_high"].to_numpy()
-        sides = {"below": high < 0, "above": low > 0, "the same as": (low == 0) & (high == 0)}
-        sides["within the noise of"] = ~np.logical_or.reduce(list(sides.values()))
-        clauses = [
-            f"{side} {label_of(first)}'s{_at(study, rows, mask)}"
-            for side, mask in sides.items()
-            if mask.any()
-        ]
-        findings.append(f"{label_of(name)}'s error ends {'; '.join(clauses)}.")
-    return findings
-
-
-def sweep_verdict(study: Study, results: "pd.DataFrame") -> str:
-    """The first finding; or where the second method pulls away from the first, by how much."""
-    (first, theirs), *others = results.groupby("method", sort=False)
-    if (
-        others
-        and study.tuned != "steps"
-        and len(study.vary) == 1
-        and not _fits(study, results)
-        and len(theirs) > 1
-    ):
-        (name,), (second, ours) = study.vary, others[0]
-        ends = ours[name].to_numpy().argsort()[[0, -1]]
-        errors = [rows["error"].to_numpy()[ends] for rows in (theirs, ours)]
-        if errors[1].all() and ours["difference_high"].iloc[ends[1]] < 0:
-            low, high = errors[0] / errors[1]
-            if high > AS_A_RATIO * max(low, 1):
-                begin, end = map(written, ours[name].to_numpy()[ends])
-                return (
-                    f"As {symbol(study.experiment.settings()[name])} goes from {begin} to {end}, "
-                    f"{label_of(first)}'s final error goes from {readable(low, 2)} to "
-                    f"{readable(high, 2)} times {label_of(second)}'s."
-                )
-    return next(iter(sweep_findings(study, results)), "")
-
-
-def advice(study: Study, results: "pd.DataFrame") -> list[str]:
-    """The quickest and the cheapest way to the target, and then what qualifies that."""
-    settings, best, notes = study.experiment.settings(), efficient(results), []
-
-    def way(row: "pd.Series") -> str:
-        point = [setting_at(settings[name], row[name]) for name in study.vary]
-        return f"{label_of(row['method'])} at {', '.join([*point, f'η = {row.eta_used:g}'])}"
-
-    reached = results[np.isfinite(results[STEPS])]
-    for name in reached[reached[UPLOADS] == 0]["method"].unique():
-        steps = readable(reached[reached["method"] == name][STEPS].min())
-        notes.append(f"{label_of(name)} needs no upload at all, and {steps} steps.")
-    if not len(best):
-        unreached = (
-            f"No method that uploads reaches the target in {study.experiment.steps:,} steps."
-        )
-        return [unreached, *notes]
-    cheapest, quickest = best.iloc[0], best.iloc[-1]
-    steps, numbers = f"{readable(quickest[STEPS])} steps", f"{readable(cheapest[UPLOADS])} numbers"
-    if len(best) == 1:
-        verdict = f"Quickest and cheapest: {way(quickest)}, with {steps} and {numbers}."
-    else:
-        verdict = (
-            f"Quickest: {way(quickest)}, in {steps}. Cheapest: {way(cheapest)}, with {numbers}."
-        )
-    rows = arriving(results)
-    rivals = [
-        f"{counted(count, 'other')} could be as {word}"
-        for word, cost, row in (("quick", STEPS, quickest), ("cheap", UPLOADS, cheapest))
-        if (count := int((rows[f"{cost}_low"] <= row[cost]).sum()) - 1) > 0
+    """The advice, the slopes against K, and where each method ends below or above the first."""
+    return [
+        *(advice(study, results) if study.tuned == "steps" else []),
+        *filter(None, [_slopes(slopes(study, results))]),
+        *_comparisons(study, results),
     ]
-    if rivals:
-        notes.append(f"With other seeds, {', and '.join(rivals)}.")
-    for name in study.vary:
-        if len(study.vary[name]) > 1 and cheapest[name] == max(study.vary[name]):
-            notes.append(f"The cheapest has the largest {symbol(settings[name])} that was tried.")
-    if missed := len(results) - len(reached):
-        notes.append(f"Not drawn: {missed} of {len(results)} miss the target.")
-    return [verdict, *notes]
 
 
-def main_cause(study: Study, results: "pd.DataFrame") -> str:
-    """Why the first slope that is off −1 is so."""
-    if study.tuned == "steps":
-        return " ".join(advice(study, results)[1:])
-    short = [fit for fit in _fits(study, results) if fit.reasons]
-    if not short:
-        return ""
-    same = [fit for fit in short if fit.reasons[0] == short[0].reasons[0]]
-    fault = "No slope for" if np.isnan(short[0].slope) else "Why not −1 for"
-    return f"{fault} {listed([label_of(fit.method) for fit in same])}: {short[0].reasons[0]}."
+def sweep_remarks(study: Study, results: "pd.DataFrame") -> list[str]:
+    """All that a command and its report say."""
+    fits = slopes(study, results)
+    causes = (
+        slope_causes(fits)
+        if causes_cost(fits).seconds <= UNASKED_SECONDS
+        else ["The causes of these slopes take long to find: print(fq.speedup(results)[method])."]
+    )
+    return [*sweep_findings(study, results), *causes, *sweep_caveats(study, results)]
+
+
+def who_wins_verdict(found: Sequence[Contest]) -> str:
+    """How many cells of a map each method wins, and its largest win."""
+    clauses, ties = list[str](), sum(not each.is_decided for each in found)
+    wins = {name: [each for each in found if each.winner == name] for name in found[0].errors}
+    for name in sorted(wins, key=lambda name: -max((each.ratio for each in wins[name]), default=0)):
+        if wins[name]:
+            best = max(wins[name], key=lambda each: each.ratio)
+            where = f"{len(wins[name])}" + ("" if clauses else f" of {counted(len(found), 'cell')}")
+            clause = f"{label_of(name)} wins {where}, by {'up to ' * (len(wins[name]) > 1)}"
+            place = "" if clauses else f" ({point_name(best.point)})"
+            clauses.append(f"{clause}{factor(best.ratio)}{place}")
+    if not clauses:
+        runs_alone = all(np.isnan(each.difference.low) for each in found)
+        rivals = listed([label_of(name) for name in wins])
+        return (
+            f"One run cannot tell {rivals} apart: raise the runs."
+            if runs_alone
+            else f"{rivals} cannot be told apart in any of the {counted(len(found), 'cell')}."
+        )
+    return "; ".join(clauses) + (f"; {ties} tie{'s' * (ties == 1)}." if ties else ".")
+
+
+def factor(ratio: float) -> str:
+    """'6.3×', with a digit more where two would round to 1."""
+    return f"{readable(ratio, 2 if ratio >= 1.1 else 3 if ratio >= 1.01 else 5)}×"
+
+
+def more_agents_verdict(results: "pd.DataFrame") -> str:
+    """What becomes of each method's final error between the fewest agents and the most."""
+    clauses: list[str] = []
+    for name, rows in results.sort_values("agents", kind="stable").groupby("method", sort=False):
+        few, many = (np.array(rows["final_errors"].iloc[end]) for end in (0, -1))
+        ends = f"from {readable(few.mean(), 2)} to {readable(many.mean(), 2)}"
+        change = mean_interval(many - few)
+        if len(few) == 1:
+            verb = f"goes {ends} in this one run"
+        elif change.excludes_zero:
+            verb = f"{'falls' if change.mean < 0 else 'rises'} {ends}"
+        else:
+            verb = "does not clearly change"
+        clauses.append(f"{label_of(name)}'s {'' if clauses else 'error '}{verb}")
+    few, many = results["agents"].min(), results["agents"].max()
+    return f"From K = {few:,} to {many:,}, {'; '.join(clauses)}."
+
+
+def slopes(study: Study, results: "pd.DataFrame") -> list[Speedup]:
+    return list(speedup(results).values()) if list(study.vary) == ["agents"] else []
+
+
+def causes_cost(fits: Sequence[Speedup]) -> Cost:
+    return sum((fit.cost for fit in fits if fit.is_off), Cost(0, 0))
+
+
+def slope_causes(fits: Sequence[Speedup], progress: Progress | None = None) -> list[str]:
+    """A sentence for each slope that is missing, or clearly not −1."""
+    reports, sentences = parts(progress, max(1, sum(fit.is_off for fit in fits))), []
+    for fit in fits:
+        if fit.obstacles:
+            sentences.append(f"No slope for {label_of(fit.method)}: {'; '.join(fit.obstacles)}.")
+        elif fit.is_off:
+            sentences.append(f"Why not −1 for {label_of(fit.method)}: {fit.why(next(reports))}.")
+    return sentences
 
 
 def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
-    experiment, swept = study.experiment, set(study.vary)
-    notes = [
-        f"{label_of(fit.method)} {'has no slope' if np.isnan(fit.slope) else 'is off −1'}: "
-        f"{'; '.join(fit.reasons)}."
-        for fit in _fits(study, results)
-        if fit.reasons
-    ]
+    experiment, swept, notes = study.experiment, set(study.vary), []
     if experiment.team == "own" and "agents" in swept:
         notes.append(
             f"Agent k follows your policy number k mod {len(experiment.policies):,}, so only the "
@@ -149,28 +150,80 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
         if len(set(map(experiment.eta_of, experiment.methods))) > 1:
             notes.append("The methods differ in η, and it is not tuned afresh at each point.")
         elif {"eqavg", "imavg"} <= set(experiment.methods):
-            notes.append(
-                "η is not tuned, so a gap between EqAvg and ImAvg may be one of step size."
-            )
-    if experiment.runs == 1:
+            notes.append("η is not tuned, so it may suit one method better than another.")
+    if results["error_low"].isna().all():
         return [*notes, "One run cannot tell a difference from noise."]
-    return [*notes, "Differences are paired by run. Intervals are 95%, for each point by itself."]
+    return [
+        *notes,
+        "Differences are paired by run. Intervals are 95% for each point by itself, so about one "
+        "true tie in twenty looks like a win.",
+    ]
 
 
-def _fits(study: Study, results: "pd.DataFrame") -> list[Speedup]:
-    return list(speedup(results).values()) if list(study.vary) == ["agents"] else []
+def _slopes(fits: Sequence[Speedup]) -> str:
+    if not (fitted := [fit for fit in fits if not fit.obstacles]):
+        return ""
+    each = "; ".join(f"{label_of(fit.method)} {fit.written()}" for fit in fitted)
+    quantity = FITTED[fitted[0].quantity]
+    return f"Slope of the {quantity} against K, where linear speedup is −1: {each}."
 
 
-def _at(study: Study, rows: "pd.DataFrame", mask: np.ndarray) -> str:
-    whole = len(rows) == len(study.points)
-    if mask.all() and whole:
-        return " at every point" if len(rows) > 1 else ""
-    if len(study.vary) > 1:
-        return f" at {mask.sum()} of {len(rows)} {'points' if whole else 'finished points'}"
-    (name,) = study.vary
-    values = listed(
-        [written(value) for value in rows[name][mask]],
-        8,
-        separator="; " if (rows[name] >= 1000).any() else ", ",
+def _range(results: "pd.DataFrame") -> str:
+    """The least and the greatest final error of a single method."""
+    rows = results.sort_values("error", kind="stable").to_dict("records")
+    low, high = (
+        f"{readable(row['error'])} at {point_name(point_of(row))}" for row in (rows[0], rows[-1])
     )
-    return f" at {symbol(study.experiment.settings()[name])} = {values}"
+    ends = low if len(rows) == 1 else f"between {low} and {high}"
+    return f"{label_of(rows[0]['method'])}'s final error is {ends}."
+
+
+def _widening(study: Study, results: "pd.DataFrame") -> str:
+    """By how much the second method pulls away from the first along one setting, if it does."""
+    first, second, *_ = results["method"].unique()
+    if len(study.vary) != 1:
+        return ""
+    (name,), found = study.vary, contests(results, first, second)
+    found.sort(key=lambda each: np.inf if each.point[name] is None else each.point[name])
+    if found[-1].winner != second or not all(each.errors[second] for each in found):
+        return ""
+    low, high = (each.errors[first] / each.errors[second] for each in (found[0], found[-1]))
+    if high <= AS_A_RATIO * max(low, 1):
+        return ""
+    begin, end = (value_name(name, each.point[name]) for each in (found[0], found[-1]))
+    return (
+        f"As {symbol(SETTINGS[name])} goes from {begin} to {end}, {label_of(first)}'s final error "
+        f"goes from {readable(low, 2)} to {readable(high, 2)} times {label_of(second)}'s."
+    )
+
+
+def _comparisons(study: Study, results: "pd.DataFrame") -> list[str]:
+    """For each method but the first, where its error ends below the first's and where above."""
+    first, *others = results["method"].unique()
+    sentences, theirs = [], f"{label_of(first)}'s"
+    for name in others:
+        found = contests(results, name, first)
+        sides: dict[str, list[Mapping[str, Any]]] = {}
+        for each in sorted(found, key=lambda each: not each.is_decided):
+            side = f"{'below' if each.difference.mean < 0 else 'above'} {theirs}"
+            if each.difference.mean == 0:
+                side = f"the same as {theirs}"
+            elif np.isnan(each.difference.low):
+                side += " in a single run"
+            elif not each.is_decided:
+                side = f"not clearly apart from {theirs}"
+            sides.setdefault(side, []).append(each.point)
+        clauses = [side + _at(study, points, len(found)) for side, points in sides.items()]
+        sentences.append(f"{label_of(name)}'s error ends {'; '.join(clauses)}.")
+    return sentences
+
+
+def _at(study: Study, points: Sequence[Mapping[str, Any]], finished: int) -> str:
+    if len(points) == study.size:
+        return " at every point" if len(points) > 1 else ""
+    if len(study.vary) > 1:
+        return f" at {len(points)} of {finished} {'finished ' * (finished < study.size)}points"
+    (name,) = study.vary
+    values = [value_name(name, point[name]) for point in points]
+    separator = "; " if any("," in value for value in values) else ", "
+    return f" at {symbol(SETTINGS[name])} = {listed(values, 8, separator)}"

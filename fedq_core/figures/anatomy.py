@@ -4,15 +4,15 @@ import numpy as np
 
 from fedq_core.base.words import readable
 from fedq_core.explain.anatomy import Anatomy
-from fedq_core.explain.beyond import cause_of
 from fedq_core.figures import style
-from fedq_core.figures.curves import band, error_curves, level_line
+from fedq_core.figures.curves import band, level_line
 from fedq_core.figures.style import Chart, Trace
 from fedq_core.runs.measures import AXES
 from fedq_core.runs.statistics import half_width
 
 HEIGHT = 250
 MOST_DOTS = 3000
+FARTHEST = 2  # times the error as it is: a trial that ends higher points off the chart
 
 
 def signed_error(anatomy: Anatomy) -> Chart:
@@ -42,14 +42,59 @@ def signed_error(anatomy: Anatomy) -> Chart:
     )
 
 
-def against_exact_targets(anatomy: Anatomy) -> Chart:
-    runs = {"sampled": anatomy.sampled, "exact": anatomy.exact}
-    if anatomy.hazard and (words := cause_of(anatomy.shown.experiment, anatomy.hazard)):
-        runs[words[1].removeprefix("with ")] = anatomy.spared[anatomy.hazard]
-    current = "exact" if anatomy.shown is anatomy.exact else "sampled"
-    chart = error_curves(runs, current=current, height=HEIGHT)
-    chart["layout"]["shapes"] = []
-    return chart
+def trials(anatomy: Anatomy) -> Chart:
+    """The final error after each change that was tried, with its paired interval.
+
+    The changes that the explanation rests on are in the method's colour.
+    """
+    found, colour = anatomy.finding, style.look(anatomy.method)[0]
+    tried = [trial for trial in found.trials if len(trial.removed) == 1 or trial in found.named]
+    tried.sort(key=lambda trial: trial.left)
+    names = [" +<br>".join(each.remedy for each in trial.removed) for trial in tried]
+    lines = np.array([1.5 + name.count("<br>") for name in names])
+    places, reach = lines.cumsum() - lines / 2, FARTHEST * (found.amount or 1)
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": [min(trial.left, reach)],
+            "y": [float(y)],
+            "error_x": {
+                "array": [float(trial.gain.high - trial.gain.mean) * (trial.left <= reach)],
+                "width": 0,
+            },
+            "marker": {
+                "color": colour if trial in found.named else style.NEUTRAL,
+                "size": 12 if trial in found.named else 8,
+                "symbol": "circle" if trial.left <= reach else "triangle-right",
+            },
+            "cliponaxis": False,
+            "hovertemplate": f"{readable(trial.left)} with {trial.remedy}<extra></extra>",
+        }
+        for trial, y in zip(tried, places, strict=True)
+    ]
+    as_it_is = {
+        "type": "line",
+        "x0": found.amount,
+        "x1": found.amount,
+        "yref": "y domain",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": style.NEUTRAL, "width": 1, "dash": "dot"},
+        "label": {"text": "as it is", "textposition": "end", "textangle": 0, "yanchor": "bottom"},
+    }
+    bold = [f"<b>{x}</b>" if t in found.named else x for x, t in zip(names, tried, strict=True)]
+    ticks: Trace = {"tickvals": places.tolist(), "ticktext": bold, "ticklabelstandoff": 8}
+    right = min(reach, 1.15 * max(found.amount, *(trial.left for trial in tried))) or 1
+    return style.framed(
+        traces,
+        max(HEIGHT, 75 + int(14 * lines.sum())),
+        xaxis=style.axis("Largest error at the end", range=(0, right)),
+        yaxis=style.axis("", range=(float(lines.sum()), 0), **ticks),
+        shapes=[as_it_is],
+        showlegend=False,
+        margin={"l": 4, "r": 18, "t": 24, "b": 4},
+    )
 
 
 def bias_against_spread(anatomy: Anatomy) -> Chart:
@@ -61,6 +106,7 @@ def bias_against_spread(anatomy: Anatomy) -> Chart:
     top = max(1.15 * float(spread.max()), 0.45 * reach)
     side = float(half_width(np.array(top), anatomy.shown.experiment.runs))
     wedge = {
+        "name": style.COMMENTARY,
         "type": "path",
         "path": f"M0,0L{-side},{top}L{side},{top}Z",
         "fillcolor": style.translucent(style.NEUTRAL, 0.18),

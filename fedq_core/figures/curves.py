@@ -98,7 +98,8 @@ def error_curves(
         if faceted:
             notes.append(_panel_title(panel[0].method, f"x{number}"))
         if level:
-            shapes.append(level_line(level, target if i == 0 else "", f"x{number}"))
+            line = level_line(level, target if i == 0 else "", f"x{number}")
+            shapes.append(line | {"name": style.COMMENTARY})
     narrowest = max(len(panels) * (140 + room) * faceted, key.width)
     y_axis = style.axis(MEASURES[measure], log_y, range=span)
     return style.framed(
@@ -194,7 +195,7 @@ def _line(curve: _Curve, current: str | None) -> Trace:
 def _label(curve: _Curve, compared: bool, method_is_known: bool, key: Mapping[str, str]) -> str:
     method, end = style.method_label(curve.method), readable(curve.mean.mean[-1])
     if not compared:
-        return f'<b>{method}</b> {end}<br><span style="font-size:0.93em">{_ending(curve)}</span>'
+        return f"<b>{method}</b> {end}{style.remark(_ending(curve))}"
     name = (
         f"{key[curve.name]} {end}"
         if key
@@ -250,6 +251,7 @@ def end_labels(
     shifts = _spread_out(wanted, heights, pixels) - wanted
     return [
         {
+            "name": style.END_LABEL,
             "text": text,
             "xref": x_axis,
             "x": float(x[i]),

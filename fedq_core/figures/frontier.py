@@ -1,15 +1,15 @@
 """Steps against numbers uploaded: what each way to the target costs."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fedq_core.base.words import readable
-from fedq_core.experiment.experiment import Experiment
-from fedq_core.experiment.naming import setting_at, written
 from fedq_core.figures import style
 from fedq_core.figures.style import Chart, Trace
+from fedq_core.sweeps.frames import point_of, swept_names
 from fedq_core.sweeps.frontier import STEPS, UPLOADS, arriving, efficient
+from fedq_core.sweeps.values import point_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,15 +17,10 @@ if TYPE_CHECKING:
 
 def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
     """A point for each row that arrives, with its swept values as its `customdata`."""
-    settings = Experiment.own_settings()
-    swept = list(results.columns[: list(results.columns).index("method")])
-    rows, best = arriving(results), efficient(results)
+    swept, rows, best = swept_names(results.columns), arriving(results), efficient(results)
 
-    def name(row: "pd.Series") -> str:
-        return ", ".join(
-            setting_at(settings[x], row[x]) if x in settings else f"{x} = {written(row[x])}"
-            for x in swept
-        )
+    def name(row: dict[str, Any]) -> str:
+        return point_name(point_of(row))
 
     traces: list[Trace] = [
         {
@@ -42,7 +37,7 @@ def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
     for method, own in rows.groupby("method", sort=False):
         (colour, dash), label = style.look(method), style.method_label(method)
         own = own.sort_values(swept)
-        each = [row for _, row in own.iterrows()]
+        each = own.to_dict("records")
         traces.append(
             {
                 "type": "scatter",
@@ -53,7 +48,7 @@ def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
                 "text": [name(row) for row in each],
                 "textposition": "bottom left" if method in set(best["method"]) else "top right",
                 "textfont": {"color": colour, "size": 12},
-                "customdata": [list(map(float, row[swept])) for row in each],
+                "customdata": [[*point_of(row).values()] for row in each],
                 "hovertext": [
                     f"{label}, {name(row)}, η = {readable(row['eta_used'])}<br>"
                     f"{readable(row[STEPS])} steps ({readable(row[STEPS + '_low'])} to "
@@ -73,6 +68,7 @@ def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
     ends = {"cheapest": 0, "quickest": -1} if len(best) > 1 else {"quickest and cheapest": 0}
     notes = [
         {
+            "name": style.COMMENTARY,
             "text": f"<b>{word}</b>",
             "x": float(np.log10(best[UPLOADS].iloc[at])),
             "y": float(np.log10(best[STEPS].iloc[at])),
@@ -85,7 +81,7 @@ def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
         for word, at in (ends.items() if len(best) else ())
     ]
     axes = {
-        axis: style.axis(title, log=True) | (style.log_ticks(rows[column]) if len(rows) else {})
+        axis: style.axis(title, log=True) | (style.log_ticks(rows[column], 6) if len(rows) else {})
         for axis, title, column in (
             ("xaxis", "Numbers uploaded to reach the target", UPLOADS),
             ("yaxis", "Steps to stay below the target", STEPS),

@@ -6,9 +6,9 @@ import zlib
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from fedq_core.base.words import readable
+from fedq_core.experiment.naming import written
 from fedq_core.learning.methods import label_of
 
 Trace = dict[str, Any]
@@ -42,6 +42,10 @@ OWN_LOOKS = (
     ("#A5683C", "dashdot"),
     ("#D43D51", "dot"),
 )
+# A chart for a paper leaves out the shapes and notes of this name, and whatever `remark` wraps.
+COMMENTARY = "commentary"
+END_LABEL = "end label"  # the name of a note that stands in for a legend
+INK = "#22252B"
 NEUTRAL = "#858B96"
 FAINT = "rgba(133,139,150,0.28)"
 MARK = "#FF3B6B"
@@ -67,6 +71,7 @@ RAMPS = {
 }
 # What the browser swaps in on a dark page.
 DARK_COLOURS = {light: dark for ramp in RAMPS.values() for light, dark in zip(*ramp, strict=True)}
+DARK_COLOURS[INK] = "#F1F1F0"
 
 
 def look(method: str) -> tuple[str, str]:
@@ -80,6 +85,11 @@ def method_label(method: str) -> str:
 def escape_plotly(text: str) -> str:
     """Users' text, which Plotly would otherwise read as markup."""
     return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def remark(text: str) -> str:
+    """A label's second line, which is commentary."""
+    return f'<br><span style="font-size:0.93em">{text}</span>'
 
 
 def plain(markup: str) -> str:
@@ -121,12 +131,21 @@ def axis(title: str, log: bool = False, **more: Any) -> dict[str, Any]:
 def log_ticks(values: np.ndarray, most: int = 9) -> dict[str, Any]:
     """Round ticks for a logarithmic axis: 1, 2 and 5 in each decade, or fewer over many decades."""
     low, high = np.log10([values.min(), values.max()])
-    if high - low < 0.7:
-        return {}
+    if high - low < 0.7:  # Plotly's own would read "7 8 9 0.01 2"
+        step = _round_step(10**high - 10**low or 10**high, min(most, 6))
+        ticks = step * np.arange(max(1, 10**low // step - 1), 10**high // step + 3)
+        rounded = [float(f"{tick:.12g}") for tick in ticks]
+        return {"tickvals": rounded, "ticktext": [written(tick) for tick in rounded]}
     leads = (1, 2, 5) if high - low < most / 3 else (1,)
     decades = range(int(np.floor(low)), int(high) + 2, 1 + int(high - low) // (most - 1))
-    ticks = [lead * 10.0**decade for decade in decades for lead in leads]
-    return {"tickvals": ticks, "ticktext": [readable(tick) for tick in ticks]}
+    rounded = [lead * 10.0**decade for decade in decades for lead in leads]
+    return {"tickvals": rounded, "ticktext": [readable(tick) for tick in rounded]}
+
+
+def _round_step(span: float, most: int) -> float:
+    """The least of 1, 2 and 5 times a power of ten that cuts `span` into `most` parts or fewer."""
+    power = 10 ** np.floor(np.log10(span / most))
+    return float(next(lead * power for lead in (1, 2, 5, 10) if lead * power * most >= span))
 
 
 def framed(traces: list[Trace], height: int, **layout: Any) -> Chart:
@@ -146,11 +165,6 @@ def framed(traces: list[Trace], height: int, **layout: Any) -> Chart:
     }
     meta = {"dark": DARK_COLOURS} | layout.get("meta", {})
     return {"data": traces, "layout": common | layout | {"meta": meta}}
-
-
-def as_figure(chart: Chart) -> go.Figure:
-    """For use outside the dashboard."""
-    return go.Figure(chart["data"], chart["layout"] | {"template": "plotly_white"})
 
 
 def labels(at: np.ndarray, text: list[str], position: str = "middle center", **font: Any) -> Trace:

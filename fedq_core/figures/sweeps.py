@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fedq_core.base.checks import InputError, one_of
-from fedq_core.base.words import readable
-from fedq_core.experiment.environments import Garnet, Grid
-from fedq_core.experiment.experiment import SYMBOLS, Experiment
-from fedq_core.experiment.naming import written
+from fedq_core.base.words import counted, readable, shown
+from fedq_core.experiment.experiment import SYMBOLS
 from fedq_core.figures import style
 from fedq_core.figures.curves import band
 from fedq_core.figures.style import Chart, Trace
+from fedq_core.sweeps.frames import point_of
+from fedq_core.sweeps.values import SETTINGS, value_name
 from fedq_core.teaching import paper
 
 if TYPE_CHECKING:
@@ -27,11 +27,8 @@ QUANTITIES = {
     "uploads_to_target": "Numbers uploaded to reach the target",
     "difference": "Paired difference in final error",
 }
-TITLES = {
-    name: setting.title
-    for model in (Garnet, Grid, Experiment)
-    for name, setting in model.own_settings().items()
-} | {
+PLACE = "place along x"
+TITLES = {name: setting.title for name, setting in SETTINGS.items()} | {
     "c_het": "C<sub>het</sub>, how unevenly the agents share pairs",
     "uploads": "Numbers uploaded in the whole run",
 }
@@ -40,20 +37,23 @@ TITLES = {
 def sweep_chart(
     results: "pd.DataFrame", x: str, quantity: str = "error", height: int = 380
 ) -> Chart:
-    """A line for each method, with 95% intervals. Points that miss the target sit on top."""
+    """A line for each method, with 95% intervals. Points that miss the target sit on top.
+
+    A point's `customdata` is its swept values.
+    """
     one_of("quantity", quantity, QUANTITIES)
-    x = _column("x", x, results)
-    results = results[np.isfinite(results[x].astype(float))]
+    x = checked_column("x", x, results)
+    results, unset = _placed(compared(results, quantity), x)
     finite = results[quantity][np.isfinite(results[quantity])]
     log_y = quantity != "difference" and len(finite) > 0 and bool(finite.min() > 0)
     traces, missed = list[Trace](), list[Trace]()
     for method, rows in results.groupby("method", sort=False):
-        rows = rows.sort_values(x)
-        along, y = rows[x].to_numpy(float), rows[quantity].to_numpy(float)
+        rows = rows.sort_values(PLACE)
+        along, y = rows[PLACE].to_numpy(float), rows[quantity].to_numpy(float)
         low, high = (rows[f"{quantity}_{end}"].to_numpy(float) for end in ("low", "high"))
         notes = [_hover(row, quantity) for row in rows.to_dict("records")]
         line = _line(method, along, np.where(np.isfinite(y), y, np.nan), notes)
-        line["customdata"] = along[:, None].tolist() if x == results.columns[0] else None
+        line["customdata"] = points = [[*point_of(row).values()] for row in rows.to_dict("records")]
         with np.errstate(invalid="ignore"):
             above, below = high - y, y - (np.maximum(low, y / 10) if log_y else low)
         bars = {
@@ -67,11 +67,12 @@ def sweep_chart(
             notes = [note for note, value in zip(notes, y, strict=True) if np.isinf(value)]
             mark = _line(method, along[np.isinf(y)], np.full(len(notes), len(missed)), notes)
             mark["marker"]["symbol"] = "x"
+            mark["customdata"] = [points[i] for i in np.flatnonzero(np.isinf(y))]
             missed.append(mark | {"mode": "markers", "yaxis": "y2", "showlegend": False})
     if x == "agents" and quantity in ("mse", "steps_to_target") and log_y:
         traces.append(_ideal(results[np.isfinite(results[quantity])], quantity))
 
-    values = np.unique(results[x].to_numpy(float))
+    values = np.unique(results[PLACE].to_numpy(float))
     log_x = (
         x != "c_het"
         and values[0] > 0
@@ -87,14 +88,14 @@ def sweep_chart(
             for h, c in zip(points[x], points["c_het"], strict=True)
         ]
         x_axis |= {"tickvals": points[x].tolist(), "ticktext": texts, "tickangle": 0}
-    elif x == "uploads":
+    elif x not in SETTINGS:
         x_axis |= style.log_ticks(values) if log_x else {}
-    elif _have_room(np.log(values) if log_x else values):
-        x_axis |= {"tickvals": values.tolist(), "ticktext": [written(value) for value in values]}
-    title = QUANTITIES[quantity]
-    if quantity == "difference" and len(results):
-        title = f"Final error minus {style.method_label(results['difference_from'].iloc[0])}'s"
-    y_axis = style.axis(title, log_y, zeroline=quantity == "difference")
+    elif unset or _have_room(np.log(values) if log_x else values):
+        texts = [value_name(x, None if value == unset else value) for value in values]
+        x_axis |= {"tickvals": values.tolist(), "ticktext": texts}
+    elif log_x:
+        x_axis |= style.log_ticks(values)
+    y_axis = style.axis(_title(results, quantity), log_y, zeroline=quantity == "difference")
     y_axis |= (
         style.log_ticks(np.concatenate([finite, *(t["y"] for t in traces if t["mode"] == "lines")]))
         if log_y
@@ -120,21 +121,28 @@ def sweep_chart(
 def sweep_heatmap(
     results: "pd.DataFrame", x: str, y: str, method: str, quantity: str = "error", height: int = 380
 ) -> Chart:
-    """One method over two settings. The colour scale is that of all the methods in `results`."""
+    """One method over two settings, on the colour scale of all the methods in `results`.
+
+    A difference has a scale of its own, which is centred on zero.
+    """
     one_of("quantity", quantity, QUANTITIES)
-    x, y = _column("x", x, results), _column("y", y, results)
+    x, y = checked_column("x", x, results), checked_column("y", y, results)
     rows = results[results["method"] == one_of("method", method, set(results["method"]))]
     if rows.duplicated([x, y]).any():
         raise InputError(f"A heatmap needs one point for each {x} and {y}, but there are several.")
-    table = rows.pivot(index=y, columns=x, values=quantity)
+    points = [[*point_of(row).values()] for row in rows.to_dict("records")]
+    placed = {name: rows[name].astype(float).fillna(np.inf) for name in (x, y)}
+    rows = rows.assign(**placed, point=points)
+    table, at = (rows.pivot(index=y, columns=x, values=name) for name in (quantity, "point"))
     values, finite = table.to_numpy(float), results[quantity][np.isfinite(results[quantity])]
-    log = len(finite) > 0 and finite.min() > 0
+    log = quantity != "difference" and len(finite) > 0 and finite.min() > 0
     scaled = np.log10 if log else np.asarray
     texts = [["not<br>reached" if np.isinf(v) else readable(v) for v in row] for row in values]
     trace: Trace = {
         "type": "heatmap",
         "z": scaled(np.where(np.isfinite(values), values, np.nan)),
         "text": texts,
+        "customdata": [[p if isinstance(p, list) else None for p in row] for row in at.to_numpy()],
         "texttemplate": "%{text}" if values.size <= 100 else "",
         "hovertemplate": "%{text}<extra></extra>",
         "colorscale": style.colour_scale(),
@@ -142,20 +150,18 @@ def sweep_heatmap(
         "xgap": 2,
         "ygap": 2,
     }
-    if len(finite):
+    if quantity == "difference":
+        reach = float(rows[quantity].abs().max()) or 1.0
+        trace |= {"colorscale": style.colour_scale(0, "signed"), "zmin": -reach, "zmax": reach}
+    elif len(finite):
         trace |= {"zmin": float(scaled(finite.min())), "zmax": float(scaled(finite.max()))}
 
-    def axis(name: str, ticks: Sequence[float]) -> Trace:
-        texts = [written(tick) for tick in ticks]
-        return style.axis(
-            TITLES.get(name, name), tickvals=list(range(len(ticks))), ticktext=texts, showgrid=False
-        )
-
+    what = _title(results, quantity)
     title = {
-        "text": f"{style.method_label(method)}: {QUANTITIES[quantity].lower()}",
+        "text": f"{style.method_label(method)}: {what[0].lower()}{what[1:]}",
         "font": {"size": 15},
     }
-    axes = {"xaxis": axis(x, table.columns), "yaxis": axis(y, table.index)}
+    axes = {"xaxis": cell_axis(x, table.columns), "yaxis": cell_axis(y, table.index)}
     return style.framed(
         [trace], height, **axes, title=title, margin={"l": 4, "r": 8, "t": 36, "b": 4}
     )
@@ -182,8 +188,47 @@ def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 
     return style.framed(traces, height, **axes)
 
 
-def _column(field: str, name: str, results: "pd.DataFrame") -> str:
+def checked_column(field: str, name: str, results: "pd.DataFrame") -> str:
+    if "method" not in getattr(results, "columns", ()) or not len(results):
+        raise InputError(
+            f"results must be the frame that a sweep returned, but is {shown(results)}."
+        )
     return one_of(field, SYMBOLS.get(name, name), results.columns)
+
+
+def cell_axis(name: str, values: Sequence[float | None]) -> Trace:
+    """An axis with a cell for each value, centred on 0, 1, 2, and so on."""
+    return style.axis(
+        TITLES.get(name, name),
+        tickvals=list(range(len(values))),
+        ticktext=[value_name(name, value) for value in values],
+        range=(-0.5, len(values) - 0.5),
+        showgrid=False,
+        fixedrange=True,
+    )
+
+
+def compared(results: "pd.DataFrame", quantity: str) -> "pd.DataFrame":
+    """The rows worth drawing: a method's difference from itself is not."""
+    if quantity != "difference" or results["method"].nunique() == 1:
+        return results
+    return results[results["method"] != results["difference_from"]]
+
+
+def _placed(results: "pd.DataFrame", x: str) -> tuple["pd.DataFrame", float | None]:
+    """The rows with their place along x, and the place of a setting's 'all', past the others."""
+    along = results[x].astype(float)
+    if x in SETTINGS and along.isna().any():
+        unset = 2 * float(along.fillna(1).max())
+        return results.assign(**{PLACE: along.fillna(unset)}), unset
+    drawn = np.isfinite(along) & ((along > 0) | (x != "uploads") | (along.max() == 0))
+    return results.assign(**{PLACE: along})[drawn], None
+
+
+def _title(results: "pd.DataFrame", quantity: str) -> str:
+    if quantity == "difference" and len(results):
+        return f"Final error minus {style.method_label(results['difference_from'].iloc[0])}'s"
+    return QUANTITIES[quantity]
 
 
 def _line(method: str, x: np.ndarray, y: np.ndarray, notes: list[str]) -> Trace:
@@ -206,7 +251,7 @@ def _hover(row: Mapping[str, float], quantity: str) -> str:
     value, low, high = (readable(row[quantity + end], 4) for end in ("", "_low", "_high"))
     text = "not reached" if np.isinf(row[quantity]) else f"{value} ({low} to {high})"
     if quantity.endswith("target"):
-        text += f"<br>{row['runs_reached']} single runs reach it"
+        text += f"<br>{counted(int(row['runs_reached']), 'single run')} got there"
     return (
         f"{text}<br>η {readable(row['eta_used'])}, μ<sub>avg</sub> {readable(row['mu_avg'])}, "
         f"C<sub>het</sub> {readable(row['c_het'])}"

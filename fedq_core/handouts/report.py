@@ -3,14 +3,16 @@
 from typing import TYPE_CHECKING
 
 from fedq_core.explain.run import run_caveats
-from fedq_core.explain.sweep import sweep_caveats, sweep_findings
+from fedq_core.explain.sweep import sweep_remarks
 from fedq_core.explain.verdict import verdict
 from fedq_core.figures.coverage import coverage_maps
 from fedq_core.figures.curves import error_curves
-from fedq_core.figures.study import FRONTIER, study_figures
+from fedq_core.figures.printing import printable
+from fedq_core.figures.study import study_figures
 from fedq_core.handouts.frame import Parts, page
 from fedq_core.runs.running import Run
 from fedq_core.sweeps.folder import PER_RUN_COLUMNS
+from fedq_core.sweeps.frontier import FRONTIER
 from fedq_core.sweeps.study import Study
 
 if TYPE_CHECKING:
@@ -20,13 +22,13 @@ if TYPE_CHECKING:
 def report(study: Study, results: "pd.DataFrame", run: Run | None = None) -> str:
     """With `run`, the report of a single run; otherwise that of a sweep."""
     if run:
-        figures = [error_curves({"": run}), coverage_maps(run.federation, height=560)]
+        maps = printable(coverage_maps(run.federation, height=560))
+        figures = [error_curves({"": run}), maps]
         remarks = [verdict(run), *run_caveats(run)]
     else:
         first = FRONTIER if study.tuned == "steps" else study.headline
-        quantities = dict.fromkeys([first, "error", "steps_to_target"])
-        figures = [figure for each in quantities for figure in study_figures(study, results, each)]
-        remarks = [*sweep_findings(study, results), *sweep_caveats(study, results)]
+        figures = study_figures(study, results, [first, "error", "steps_to_target"])
+        remarks = sweep_remarks(study, results)
     table = results.drop(columns=PER_RUN_COLUMNS, errors="ignore")
     return page(
         "report",

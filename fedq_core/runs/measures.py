@@ -80,7 +80,8 @@ def trend(error: Floats) -> str:
 
     It compares the last fifth of each run with the fifth before. A change counts if it exceeds the
     noise and 3% of the error, or of the way that the error has come, whichever is less, and if
-    it goes on within the last fifth.
+    it goes on within the last fifth. A curve is level only if the noise cannot hide half of its
+    average pace so far.
     """
     if (fifth := (error.shape[1] - 1) // 5) == 0:
         return "unknown"
@@ -92,7 +93,9 @@ def trend(error: Floats) -> str:
         half = max(1, fifth // 2)
         lately = error[:, -half:].mean() - error[:, -2 * half : -half].mean()
         return "level" if lately * change.mean <= 0 else "falling" if lately < 0 else "rising"
-    return "unknown" if abs(change.mean) > max(LARGE_CHANGE * late.mean(), visible) else "level"
+    pace, hidden = abs(first - late.mean()) / 5, np.fmax(abs(change.mean), -change.low)
+    is_small = abs(change.mean) <= max(LARGE_CHANGE * late.mean(), visible)
+    return "level" if is_small and hidden <= max(pace / 2, visible) else "unknown"
 
 
 def turns_up(mean: Floats) -> bool:

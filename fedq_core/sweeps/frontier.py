@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STEPS, UPLOADS = "steps_to_target", "uploads_to_target"
+FRONTIER = "frontier"  # the one against the other, as a quantity to show
 
 
 def arriving(results: "pd.DataFrame") -> "pd.DataFrame":

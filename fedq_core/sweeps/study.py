@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,7 +16,6 @@ from fedq_core.base.schema import digest
 from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import SYMBOLS, Etas, Experiment
 from fedq_core.experiment.naming import setting_at
-from fedq_core.formats import cells
 from fedq_core.runs import cache
 from fedq_core.runs.budget import Cost, run_cost, summary_cost
 from fedq_core.runs.federation import federation_of
@@ -30,7 +28,6 @@ FORMAT, VERSION = "fedq-study", 1
 MOST_POINTS = 10_000
 # One point's set-up and summary overlap the next one's simulation, which has the shared pool.
 POINTS_AT_ONCE = 2
-THOUSANDS, PADDED = re.compile(r"[1-9]\d{0,2}(,\d{3})+"), re.compile(r"\d,0\d\d(?![\d.])")
 
 Rows = list[dict[str, Any]]  # of one point: a row for each method
 
@@ -132,6 +129,11 @@ class Study:
         settings, run_as = self.experiment.settings(), self.experiments[index]
         return ", ".join(setting_at(settings[name], run_as.value(name)) for name in self.vary)
 
+    def as_run(self, index: int, rows: Rows) -> Experiment:
+        """A finished point's experiment, with the learning rates that tuning found."""
+        point, found = self.experiments[index], {row["method"]: row["eta_used"] for row in rows}
+        return point.replace(etas=point.etas.fields() | found) if self.tuned else point
+
     def tasks(self, indices: Iterable[int]) -> list[list[int]]:
         """Points that differ only in η are one task, since they share their trajectories."""
         groups: dict[tuple[float, ...], list[int]] = {}
@@ -198,27 +200,3 @@ def with_scaled_eta(experiment: Experiment, base_agents: int) -> Experiment:
         )
     own = {name: eta and min(1.0, eta * factor) for name, eta in experiment.etas.fields().items()}
     return experiment.replace(eta=min(1.0, experiment.eta * factor), etas=Etas(**own))
-
-
-def parse_values(name: str, text: str) -> list[float]:
-    """'1,10,50' or '1,500, 2,500' as numbers. Whole ones stay whole, to keep a long seed's digits.
-
-    A comma marks thousands where spaces part the values, or where a zero follows it.
-    """
-    typed, words = [word.strip(",;") for word in text.split()], []
-    for word in typed:
-        if THOUSANDS.fullmatch(word) and (len(typed) > 1 or PADDED.search(word)):
-            words.append(word.replace(",", ""))
-        elif PADDED.search(word):
-            raise InputError(
-                f"{name} has {shown(word)}, whose commas may mark thousands or part the values. "
-                "Put a space after each value, or leave the commas out of the numbers."
-            )
-        else:
-            words += filter(None, re.split("[,;]", word))
-    values = [int(w) if w.isdecimal() and len(w) < 20 else cells.number(w) for w in words]
-    if not values or any(map(math.isnan, values)):
-        raise InputError(
-            f"{name} must be given numbers with commas between, but has {shown(text)}."
-        )
-    return values

@@ -1,12 +1,11 @@
 """Compute a study's points, on local threads or on a Dask cluster."""
 
 import threading
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from fedq_core.base.checks import InputError
@@ -14,17 +13,22 @@ from fedq_core.base.progress import Progress, watched
 from fedq_core.base.words import shown
 from fedq_core.sweeps.study import POINTS_AT_ONCE, Rows, Study
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 30
 
 Finished = Generator[tuple[int, Rows], None, None]
 
 
-def on_threads(study: Study, indices: Sequence[int], progress: Progress | None = None) -> Finished:
-    """Yield points as they finish. Closing the iterator stops the work."""
+def on_threads(
+    study: Study,
+    indices: Sequence[int],
+    progress: Progress | None = None,
+    first_alone: bool = False,
+) -> Finished:
+    """Yield points as they finish. Closing the iterator stops the work.
+
+    With `first_alone`, the first point has all the threads, so that it can be shown sooner.
+    """
     stopped, tasks = threading.Event(), study.tasks(indices)
     done = [0.0] * len(tasks)
 
@@ -41,8 +45,9 @@ def on_threads(study: Study, indices: Sequence[int], progress: Progress | None =
     try:
         waiting = iter(enumerate(tasks))
         running: set[Future[dict[int, Rows]]] = set()
+        at_once = 1 if first_alone else POINTS_AT_ONCE + 1
         while True:
-            for number, task in islice(waiting, POINTS_AT_ONCE + 1 - len(running)):
+            for number, task in islice(waiting, at_once - len(running)):
                 running.add(pool.submit(compute, number, task))
             if not running:
                 return
@@ -50,6 +55,7 @@ def on_threads(study: Study, indices: Sequence[int], progress: Progress | None =
             if progress:
                 progress(sum(done) / len(done))
             for future in finished:
+                at_once = POINTS_AT_ONCE + 1
                 yield from future.result().items()
     finally:
         stopped.set()
@@ -98,10 +104,3 @@ def on_cluster(study: Study, indices: Sequence[int], address: str) -> Finished:
             raise InputError(
                 f"The cluster was lost ({type(error).__name__}). Run the sweep again to resume it."
             ) from None
-
-
-def as_frame(finished: Mapping[int, Rows]) -> "pd.DataFrame":
-    """A row for each point and method, in the study's order however the points came in."""
-    import pandas as pd
-
-    return pd.DataFrame([row for index in sorted(finished) for row in finished[index]])

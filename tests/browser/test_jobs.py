@@ -39,13 +39,14 @@ def test_an_instructors_links_show_the_same_after_a_restart(visit):
         assert (
             "ImAvg, heterogeneity = 1" in curves and here.experiment.environment.map[2] == "..#..."
         )
-        here.click("Sweeps")
+        here.page.get_by_role("link", name="Sweeps").click()
+        here.click("Any sweep")
         here.choose("Sweep", "Steps per round τ")
         swept, verdict = shared_link(here), here.page.locator(".fedq-verdict").inner_text()
         here.page.close()
     with dashboard(port=port):
         again = visit(compared, size=PROJECTOR)
-        assert again.curves() == curves and "with exact targets" in again.text
+        assert again.curves() == curves and "'s error ends at" in again.text
         expect(visit(swept, size=PROJECTOR).page.locator(".fedq-verdict")).to_have_text(
             verdict, use_inner_text=True
         )
@@ -81,7 +82,8 @@ def test_a_researchers_sweep_is_reproduced_by_its_command(visit, tmp_path, monke
     policies = fq.load_policies("team.xlsx", mdp)
     assert here.experiment == fq.Experiment(environment=mdp, policies=policies, steps=2000)
 
-    here.click("Sweeps")
+    here.page.get_by_role("link", name="Sweeps").click()
+    here.click("Do more agents help?")
     here.choose("Learning rate η", "Tuned for the least error")
     with here.page.expect_download() as download:
         here.click("Results as CSV")

@@ -3,7 +3,6 @@ import re
 from playwright.sync_api import expect
 
 import fedq_core as fq
-from fedq_core.base.words import counted
 from fedq_core.teaching.lessons import BUILT_IN
 from tests.browser.driver import drawn_curves
 from tests.processes import dashboard
@@ -97,17 +96,6 @@ def test_a_lesson_can_be_edited_while_it_is_open(visit, tmp_path):
         expect(here.page.get_by_text("1-earlier.toml cannot be read")).to_be_visible()
 
 
-def test_one_click_says_what_to_choose_and_a_point_opens_in_explore(visit):
-    here = visit("Sweeps", fq.example("blessing").replace(runs=4), x1="tau", at_tau="100")
-    here.click("What should I choose?")
-    assert re.search(r"Quickest: ImAvg at τ = .*Cheapest: ImAvg at τ = 1,000", here.text)
-    point = here.page.locator(".scatterlayer .trace").last.locator(".point").last.bounding_box()
-    here.page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2)
-    expect(here.page.locator(".numbers output").first).to_be_visible()
-    here.settle()
-    assert here.experiment.tau == 1000 and here.experiment.etas.imavg
-
-
 def test_what_is_beyond_the_paper_is_hidden_until_it_is_on_and_then_shows_everywhere(visit):
     here = visit()
     assert not re.search("Attendance|Median|Beyond", here.page.locator("body").inner_text())
@@ -123,25 +111,3 @@ def test_what_is_beyond_the_paper_is_hidden_until_it_is_on_and_then_shows_everyw
     assert here.experiment.pace == (0.5,)
     here.click("Inside a round")
     expect(here.page.locator(".method").nth(1)).to_contain_text("faulty")
-
-
-def test_a_sweep_stops_resumes_and_opens_a_point(visit):
-    values = ", ".join(map(str, range(20, 36)))
-    here = visit("Sweeps", fq.example("speedup").replace(runs=40), x1="tau", at_tau="5")
-    here.page.get_by_role("textbox", name="over").fill(values)
-    here.page.keyboard.press("Enter")
-    expect(here.page.get_by_role("progressbar")).to_be_visible()
-    here.page.wait_for_function(
-        "() => document.querySelector('.js-plotly-plot')?._fullData?.[0].x[0] >= 20"
-    )
-    here.click("Stop")
-    left = int(re.search(r"Resume: (\d+) point", here.text)[1])
-    assert 0 < left < 16 and "every point" not in here.text
-    here.reload()
-    here.click(f"Resume: {counted(left, 'point')} to go")
-    plot = here.page.locator(".js-plotly-plot").first
-    assert plot.evaluate("plot => new Set(plot._fullData[0].x).size") == 16
-    assert "Resume" not in here.text and "above EqAvg's" in here.text
-    here.choose("Point", "τ = 22")
-    here.click("Open in Explore")
-    assert here.experiment.tau == 22 and here.curves()

@@ -83,6 +83,7 @@ def test_a_links_controls_and_sweeps_keep_their_dial():
     assert view("pins") >= {"present": "focus,tau"}.items()
     assert view("sweep") >= {"x1": "focus", "at_focus": "0, 0.3", "x2": "tau"}.items()
     today = {"x": to_token(fq.Experiment()), "x1": "heterogeneity", "own_tables": "off"}
+    today["q"] = "free"
     assert read_address(today).view == today
     assert read_address({"own_tables": "off"}).view["arrival"] == "off"
 

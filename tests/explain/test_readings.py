@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,12 +5,11 @@ from scipy import stats
 import fedq_core as fq
 from fedq_core.base.words import readable
 from fedq_core.explain.run import run_caveats
-from fedq_core.explain.sweep import main_cause, sweep_caveats, sweep_findings, sweep_verdict
+from fedq_core.explain.sweep import sweep_findings, sweep_verdict
 from fedq_core.figures.curves import error_curves
 from fedq_core.jobs import run_study
 from fedq_core.runs.measures import turns_up
 from fedq_core.runs.statistics import mean_interval
-from fedq_core.sweeps.examples import SWEEPS
 from fedq_core.sweeps.study import Study
 
 
@@ -52,33 +49,20 @@ def test_rounding_is_no_difference_between_methods():
     assert not results[results["agents"] == 1]["difference"].any()
     expected = "ImAvg's error ends below EqAvg's at K = 9; the same as EqAvg's at K = 1."
     assert expected in sweep_findings(study, results)
-    assert any("EqAvg is off −1" in note for note in sweep_caveats(study, results))
 
 
 @pytest.mark.parametrize(
-    ("title", "column", "method", "least", "most"),
-    [
-        ("From all alike to all different", "error", "eqavg", 4, np.inf),
-        ("From all alike to all different", "error", "imavg", 0, 1.2),
-        ("More agents: a lower floor", "mse", "eqavg", 0, 0.25),
-        ("More agents: a shorter way", "steps_to_target", "eqavg", 0.1, 0.16),
-        ("The price of equal votes", "error", "eqavg", 1.8, np.inf),
-        ("The price of equal votes", "error", "imavg", 0, 1.2),
-        ("How often to merge", "steps_to_target", "eqavg", 1.5, np.inf),
-        ("Quick or precise", "error", "imavg", 0, 0.5),
-    ],
+    "changes", [{"goal_reward": 0}, {"world_heterogeneity": 1, "eta": 0.5}, {"attendance": 0.1}]
 )
-def test_a_ready_made_sweep_shows_its_point(title, column, method, least, most):
-    ends = {name: (values[0], values[-1]) for name, values in SWEEPS[title].vary.items()}
-    results = run_study(replace(SWEEPS[title], vary=ends), None, None, None)
-    values = results[results["method"] == method][column].tolist()
-    assert least < values[-1] / values[0] < most
-
-
-@pytest.mark.parametrize("changes", [{"goal_reward": 0}, {"world_heterogeneity": 1, "eta": 0.5}])
-def test_step_size_is_not_blamed_where_the_cause_is_another(changes):
+def test_the_theory_is_not_held_against_a_run_that_it_does_not_cover(changes):
     notes = run_caveats(fq.run(fq.Experiment().replace(**changes)))
-    assert not any("at its best" in note for note in notes)
+    assert not any("ImAvg does not end" in note for note in notes)
+
+
+def test_a_slow_noisy_fall_is_not_level():
+    absent = fq.example("blessing").replace(attendance=0.1, methods=["imavg"])
+    assert fq.run(absent.replace(steps=30_000)).summary()["error"][0] < 2
+    assert "level" not in {fq.run(absent.replace(seed=seed)).trends["imavg"] for seed in range(8)}
 
 
 def test_tuning_leaves_a_method_that_no_eta_helps():
@@ -106,7 +90,7 @@ def test_a_curve_that_has_turned_is_not_still_falling():
 
 @pytest.mark.parametrize(
     ("changes", "phrase"),
-    [({}, None), ({"eta": 0.5}, "try each at its best"), ({"etas": {"eqavg": 0.3}}, "Sweep τ")],
+    [({}, None), ({"eta": 0.5}, "the most that EqAvg can pay")],
 )
 def test_a_price_that_is_not_paid_is_explained(changes, phrase):
     notes = " ".join(
@@ -116,7 +100,7 @@ def test_a_price_that_is_not_paid_is_explained(changes, phrase):
 
 
 def test_a_sweeps_verdict_gives_the_ratio_at_its_ends():
-    study = SWEEPS["From all alike to all different"]
+    study = Study.checked(fq.example("blessing"), {"heterogeneity": [0, 0.75, 1]}, tuned=True)
     results = run_study(study, None, None, None)
     errors = results.pivot(index="heterogeneity", columns="method", values="error")
     low, high = (errors["eqavg"] / errors["imavg"])[[0, 1]]
@@ -125,15 +109,32 @@ def test_a_sweeps_verdict_gives_the_ratio_at_its_ends():
         f"{high:.2g} times ImAvg's."
     )
     unfinished = " ".join(sweep_findings(study, results[results["heterogeneity"] > 0.6]))
-    assert "every point" not in unfinished and "at heterogeneity = 0.75 and 1" in unfinished
+    assert (
+        "every point" not in unfinished
+        and "above EqAvg's at heterogeneity = 0.75 and 1" in unfinished
+    )
 
 
-def test_a_sweep_that_falls_short_has_one_main_cause():
-    study = Study.checked(fq.example("speedup").replace(steps=4000, tau=100), {"K": [4, 8]})
+def test_a_sweeps_verdict_is_about_what_is_shown():
+    study = Study.checked(fq.example("blessing"), {"tau": [10, 300]})
     results = run_study(study, None, None, None)
-    assert len(fq.speedup(results)["eqavg"].reasons) > 1
-    assert main_cause(study, results).startswith("Why not −1 for EqAvg and ImAvg: ")
-    assert ";" not in main_cause(study, results)
+    for column, words in (("steps_to_target", "steps"), ("uploads_to_target", "numbers uploaded")):
+        row = results.loc[results[column].idxmin()]
+        assert sweep_verdict(study, results, column).startswith(
+            f"ImAvg at τ = {row['tau']}, η = 0.2 reaches 10% of the first error with the fewest "
+            f"{words}, {row[column]:,.0f}"
+        )
+    assert "error" in sweep_verdict(study, results, "error")
+
+
+def test_one_run_is_never_called_noise_and_one_method_has_a_verdict():
+    study = Study.checked(fq.example("blessing"), {"runs": [1, 8]})
+    results = run_study(study, None, None, None)
+    assert sweep_findings(study, results)[0] == (
+        "ImAvg's error ends below EqAvg's at runs = 8; below EqAvg's in a single run at runs = 1."
+    )
+    rows = results[results["method"] == "imavg"]
+    assert f"between {readable(rows['error'].min())} at runs" in sweep_verdict(study, rows)
 
 
 def test_sweeps_speak_of_the_values_that_they_ran_at():

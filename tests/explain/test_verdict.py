@@ -7,9 +7,8 @@ import pytest
 from scipy import stats
 
 import fedq_core as fq
-from fedq_core.explain.anatomy import Anatomy
 from fedq_core.explain.verdict import coverage_headline, verdict
-from tests.helpers import METHODS, awkward_mdp, from_rows
+from tests.helpers import METHODS, awkward_mdp
 
 NOUNS = {
     "error": "error",
@@ -151,81 +150,6 @@ def test_the_verdicts_of_300_random_experiments_are_true():
         check_headline(run.coverage)
         kinds |= {check_verdict(run, "error"), check_verdict(run, rng.choice(list(NOUNS)))}
     assert len(kinds) == 9  # every kind of sentence was put to the test
-
-
-SPARED = {
-    "Slow agents": {"pace_heterogeneity": 0},
-    "Absent agents": {"attendance": 1},
-    "1 faulty agent": {"faulty": 0},
-}
-
-
-def test_the_causes_of_100_random_experiments_are_true():
-    rng, kinds = np.random.default_rng(1), set()
-    for _ in range(100):
-        experiment = random_experiment(rng)
-        run, method = fq.run(experiment), experiment.methods[0]
-        text, result = Anatomy.of(run, method).cause(), run.results[method]
-        exact = fq.run(experiment.replace(exact_targets=True)).results[method].error.mean(axis=0)
-        error, live = result.q - run.optimum.q, result.live
-        worst = np.unravel_index(
-            np.where(live, np.abs(error).mean(axis=0), -1).argmax(), live.shape
-        )
-        kinds.add(kind := text.partition(":")[0])
-        if "has learned Q*" in kind:
-            assert result.error[:, -1].mean() < 1e-7
-            continue
-        said = re.search(r"ends at ([^ ]*\w)", text)[1]
-        if spared := SPARED.get(kind):
-            end = fq.run(experiment.replace(**spared)).results[method].error[:, -1].mean()
-            assert about(said, end) and end < result.error[:, -1].mean() / 2
-            continue
-        assert about(said, exact[-1])
-        assert (kind == "Sampling") == (exact[-1] < result.error[:, -1].mean() / 2)
-        if "mostly overestimation" in text:
-            bias = error.mean(axis=0)[live]
-            assert (bias > 0).mean() > 0.5 and (bias**2).mean() > error.var(axis=0)[live].mean()
-        if "about equal parts" in text:
-            spread = error.var(axis=0, ddof=1)[live].mean()
-            assert 0.6 < (error.mean(axis=0)[live] ** 2).mean() / spread - 1 / len(error) < 1.6
-        if kind == "Overshooting":
-            assert error[:, live].mean() > 0
-        if kind == "Pairs that nobody visits":
-            assert not run.coverage.mu[:, *worst].any()
-        if kind == "Distance still to travel":
-            assert exact[-1] < exact[-len(exact) // 3]
-        if kind == "Different worlds":
-            assert experiment.world_heterogeneity
-    assert len(kinds) >= 6
-
-
-@pytest.mark.parametrize(
-    ("experiment", "method", "phrase"),
-    [
-        (fq.example("blessing"), "imavg", "mostly overestimation"),
-        (fq.example("blessing"), "eqavg", "Distance still to travel"),
-        (fq.example("blessing"), "alone", "that an agent never visits"),
-        (fq.example("blessing").replace(off=[8]), "imavg", "Pairs that nobody visits"),
-        (fq.example("boaster"), "median", "carried it past Q*"),
-        (fq.example("speedup"), "eqavg", "about equal parts"),
-        (fq.example("worlds"), "fedsynq", "Different worlds"),
-        (fq.example("pace"), "eqavg", "Slow agents: at full pace"),
-        (fq.example("boaster"), "imavg", "1 faulty agent: with none faulty"),
-        (fq.example("boaster").replace(faulty=0, focus=1), "median", "Lone visitors are silenced"),
-        (fq.example("blessing").replace(attendance=0.1), "imavg", "Absent agents"),
-        (fq.example("thin").replace(upload_top=1), "imavg", "Thin links"),
-        (
-            fq.Experiment(
-                environment=from_rows([(0, 0, 0, 1, 1), (0, 1, 0, 1, 1)]),
-                policies=[[[1 - 1e-5, 1e-5]]],
-            ),
-            "imavg",
-            "expected at its worst pair 0.3 times",
-        ),
-    ],
-)
-def test_known_causes(experiment, method, phrase):
-    assert phrase in Anatomy.of(fq.run(experiment), method).cause()
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -8,7 +8,7 @@ import fedq_core as fq
 from fedq_core import plots
 from fedq_core.cli import main
 from fedq_core.experiment.experiment import ETAS
-from fedq_core.explain.sweep import advice
+from fedq_core.explain.advice import advice
 from fedq_core.sweeps.frontier import efficient
 from fedq_core.sweeps.study import Study
 
@@ -48,9 +48,10 @@ def test_the_efficient_points_are_those_that_none_beats(seed):
 def test_the_advice_names_the_quickest_and_the_cheapest():
     results = fq.sweep(BLESSING, TAUS, tuned="steps")
     verdict, *notes = advice(Study.checked(BLESSING, TAUS, tuned="steps"), results)
-    named = re.findall(r"(\w+) at τ = ([\d,]+), η = [\d.]+, (?:in|with) ([\d,]+)", verdict)
+    assert verdict.startswith("The cheapest way to 10% of the first error is")
+    named = re.findall(r"(\w+) at τ = ([\d,]+), η = [\d.]+: ([\d,]+)", verdict + notes[0])
     for (label, tau, cost), column in zip(
-        named, ("steps_to_target", "uploads_to_target"), strict=True
+        named, ("uploads_to_target", "steps_to_target"), strict=True
     ):
         row = results.loc[results[column].idxmin()]
         assert (label.lower(), tau, cost) == (
@@ -58,6 +59,10 @@ def test_the_advice_names_the_quickest_and_the_cheapest():
             f"{row['tau']:,}",
             f"{row[column]:,.0f}",
         )
+    sure = results.loc[results["uploads_to_target"].idxmin(), "runs_reached"]
+    assert (
+        sure < 8 and f"The cheapest gets there on average, but in only {sure} of 8 runs." in notes
+    )
     assert f"{np.isinf(results['steps_to_target']).sum()} of 9 miss the target" in notes[-1]
     line = plots.sweep_chart(results, "uploads_to_target", "steps_to_target").data[0]
     assert list(line.x) == efficient(results)["uploads_to_target"].tolist()
@@ -67,5 +72,5 @@ def test_the_command_line_takes_the_new_settings(tmp_path, capsys):
     BLESSING.replace(methods=["imavg", "median"], runs=2).save(path := tmp_path / "e.json")
     vary = ["--vary", "attendance=0.5,1", "--vary", "upload_top=16"]
     assert main(["sweep", str(path), *vary, "--tune-steps", "--out", str(tmp_path / "out")]) == 0
-    assert "Quickest" in capsys.readouterr().out
+    assert "The cheapest way" in capsys.readouterr().out
     assert len(pd.read_csv(tmp_path / "out/results.csv")) == 4

@@ -10,7 +10,7 @@ import fedq_core as fq
 from fedq_core.cli import main
 from fedq_core.runs import results as run_results
 from fedq_core.runs.federation import federation_of
-from fedq_core.sweeps.study import parse_values
+from fedq_core.sweeps.values import parse_values, suggested_values, typed
 from fedq_core.teaching import theory
 from tests.helpers import SAMPLES
 
@@ -31,9 +31,9 @@ def test_linear_speedup_at_the_noise_floor():
 @pytest.mark.parametrize(
     ("changes", "slopes", "reason"),
     [
-        ({"steps": 2000}, (-0.1, 0.1), "has not yet settled"),
-        ({"tau": 200, "runs": 20}, (-0.75, 0), "η·τ is too large"),
-        ({"actions": 16, "steps": 2000}, (-0.5, 0.5), "coverage changes with K"),
+        ({"steps": 2000}, (-0.1, 0.1), "distance still to travel"),
+        ({"tau": 200, "runs": 20}, (-0.75, 0), "long rounds"),
+        ({"actions": 16, "steps": 2000}, (-0.5, 0.5), "distance still to travel"),
     ],
 )
 def test_a_missing_speedup_is_explained(changes, slopes, reason):
@@ -174,12 +174,33 @@ def test_errors_are_one_line(words, message, saved, tmp_path, capsys):
         ("100,200,500", [100, 200, 500]),
         ("1,10, 50; 0.5", [1, 10, 50, 0.5]),
         ("0,0.005,1", [0, 0.005, 1]),
+        ("50,100,200, 500", [50, 100, 200, 500]),
+        ("500, 1,500, 10,000", [500, 1500, 10_000]),
+        ("2,500, 1,500", [2500, 1500]),
+        ("4, 16, All", [4, 16, None]),
     ],
 )
 def test_values_as_people_type_them(text, values):
     assert parse_values("T", text) == values
 
 
-def test_commas_that_could_mean_two_things_are_refused():
+@pytest.mark.parametrize("text", ["1,000,2,000", "10, 50,100"])
+def test_commas_that_could_mean_two_things_are_refused(text):
     with pytest.raises(fq.InputError, match="may mark thousands or part the values"):
-        parse_values("T", "1,000,2,000")
+        parse_values("T", text)
+
+
+def test_typed_values_read_back_as_they_were():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        values = [*rng.integers(1, 2000, 3).tolist(), float(rng.random()), None]
+        for comma in (", ", ","):
+            assert parse_values("n", comma.join(typed("upload_top", x) for x in values)) == values
+
+
+@pytest.mark.parametrize("changes", [{"faulty": 2}, {"agents": 1}, {"agents": 50, "faulty": 40}])
+def test_every_suggested_value_can_be_run(changes):
+    experiment = fq.Experiment(**changes)
+    for name in experiment.settings():
+        for value in parse_values(name, suggested_values(experiment, name)):
+            assert experiment.replace(**{name: value}).value(name) == value

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import tracemalloc
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -64,13 +65,17 @@ def test_all_that_a_page_holds_counts_against_the_memory_limit(monkeypatch):
     experiment = small.replace(map=["." * 40] * 40)
     monkeypatch.setenv("FEDQ_MAX_MEMORY_MB", str(run_cost(experiment).megabytes + 30))
     app = open_page("Explore", experiment)
-    app.session_state["fedq"].pins = [Case(experiment.replace(seed=n)) for n in (1, 2, 3)]
+    history = app.session_state["fedq"].history
+    pins = tuple(Case(experiment.replace(seed=n)) for n in (1, 2, 3))
+    history.now = replace(history.now, pins=pins)
     with patch.object(running, "run", wraps=running.run) as spy:
         assert not app.run().error
     assert {call.args[0].seed for call in spy.call_args_list} == {0, 1}  # of 20 MB each
-    hazards = experiment.replace(attendance=0.5, faulty=1)
-    assert not open_page("Explore", hazards).error
-    assert "past this server's limit" in open_page("Explore", hazards, why="on").error[0].value
+    hazards = experiment.replace(attendance=0.5, faulty=1, upload_top=3, tau_growth=2)
+    assert not open_page("Explore", hazards, why="on").error  # its trials run one at a time
+    monkeypatch.setenv("FEDQ_MAX_MEMORY_MB", str(run_cost(hazards).megabytes + 30))
+    app = open_page("Explore", hazards.replace(upload_top=4), why="on")
+    assert "past this server's limit" in app.error[0].value
 
 
 def test_a_page_sends_no_more_than_its_limit(monkeypatch):

@@ -5,7 +5,6 @@ import pytest
 
 import fedq_core as fq
 from fedq_core.runs.memory_quota import Reservation
-from fedq_core.sweeps.examples import SWEEPS
 from fedq_core.teaching.lessons import lesson_files
 from fedq_core.ui.frame.shell import PAGES
 from fedq_core.ui.kit import work
@@ -13,8 +12,8 @@ from tests.helpers import METHODS, from_rows, hostile_mdp
 from tests.visitor import checked, open_page, sent, shown_by, visit
 
 SHORT = fq.Experiment(steps=300, runs=2)
-WITH_CHARTS = ("explore/run_view", "lessons/lesson_view", "page/chart_view")
 NEVER_MOVES = {"policies": [{"kind": "action", "action": "up"}], "starts": ["r0c0"], "agents": 9}
+WITH_CHARTS = ("explore/run_view", "lessons/lesson_view", "page/chart_view", "sweeps/sweep_view")
 EXTREMES = {
     "one state, action, agent and run": {
         "environment": from_rows([(0, 0, 0, 1, 1)]),
@@ -40,6 +39,9 @@ VIEWS = [
     ("Environment", {"editor": "table"}),
     ("Agents", {}),
     ("Inside a round", {}),
+    ("Sweeps", {"across": "exact_targets", "up": "episodic", "first": "pooled"}),
+    ("Sweeps", {"q": "agents"}),
+    ("Sweeps", {"q": "cheapest"}),
     ("Sweeps", {"at_agents": "2, 3"}),
     ("Sweeps", {"x1": "tau", "at_tau": "1, 50", "show": "uploads_to_target"}),
     ("Sweeps", {"x1": "heterogeneity", "at_heterogeneity": "0, 1", "x2": "seed", "at_seed": "1"}),
@@ -131,17 +133,7 @@ def test_long_work_waits_for_a_click_and_too_much_is_refused(monkeypatch):
     assert len(charts(app)) == 1
     assert "reduce the steps" in open_page(experiment=SHORT.replace(steps=10**12)).error[0].value
     too_large = open_page("Sweeps", SHORT.replace(steps=10**12))
-    assert "fedq sweep experiment.json --vary agents=" in too_large.code[0].value
-
-
-@pytest.mark.parametrize("title", SWEEPS)
-def test_a_ready_made_sweep_sets_the_whole_page(title, monkeypatch):
-    if not (is_run := title == next(iter(SWEEPS))):  # tests/explain runs the others
-        monkeypatch.setenv("FEDQ_AUTO_SECONDS", "0.000001")
-    app = open_page("Sweeps", SHORT, x1="seed", x2="runs", at_seed="1", at_runs="2")
-    checked(widget(app.selectbox, "ready").set_value(title).run())
-    assert experiment_of(app) == SWEEPS[title].experiment and (charts(app) or not is_run)
-    assert widget(app.selectbox, "ready").value == title
+    assert "fedq sweep experiment.json --vary heterogeneity=" in too_large.code[0].value
 
 
 def test_rows_and_columns_that_arrive_together_are_both_kept():

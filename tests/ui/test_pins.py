@@ -95,8 +95,7 @@ def test_a_bare_address_opens_the_blessing_and_a_released_one_what_it_did():
     assert experiment_of(app := open_page()) == fq.example("blessing") and address(app) == {}
     assert experiment_of(open_page(measure="rms_error")) == fq.Experiment()
     assert experiment_of(open_page(**address(open_page(why="on")))) == fq.example("blessing")
-    assert "goes from 0 to 1" in words(open_page("Sweeps"))
-    assert widget(open_page("Sweeps", SHORT).selectbox, "view x1").value == "agents"
+    assert widget(open_page("Sweeps", SHORT, rate="fixed").selectbox, "view x1").value == "agents"
 
 
 def test_the_verdict_is_about_the_measure_on_screen():

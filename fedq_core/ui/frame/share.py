@@ -14,9 +14,9 @@ from fedq_core.experiment.snapshot import MEASURE, Snapshot
 from fedq_core.handouts.demo import MOST_SLIDERS, Demo
 from fedq_core.runs.budget import duration, reading_cost, reopening_cost
 from fedq_core.runs.running import run
-from fedq_core.sweeps.examples import suggested_values
-from fedq_core.sweeps.study import parse_values
+from fedq_core.sweeps.values import parse_values, suggested_values
 from fedq_core.ui import state
+from fedq_core.ui.frame.figures import for_a_paper
 from fedq_core.ui.kit import text, views, widgets, work
 
 LONGEST_SHOWN_SCRIPT = 20_000
@@ -28,7 +28,11 @@ class _Slots:
 
 
 def panel() -> None:
-    link, file, script, handout = st.tabs(["Link", "Save or open", "Python", "Handout"], width=460)
+    titles = ["Link", "Save or open", "Python", "Handout", "For a paper"]
+    link, file, script, handout, paper = st.tabs(titles, width=460, key="ways", on_change="rerun")
+    if paper.open:
+        with paper:
+            for_a_paper()
     with handout:
         _handout(state.case())
     with file:

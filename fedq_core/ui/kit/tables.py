@@ -11,6 +11,7 @@ from fedq_core.base.words import readable
 from fedq_core.learning.methods import METHODS
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import Solution
+from fedq_core.sweeps.values import value_name
 
 MOST_COLUMNS = 200
 
@@ -29,12 +30,16 @@ def results(frame: pd.DataFrame, varied: Mapping[str, str] | None = None) -> Non
             for value, low, high in rows
         ]
 
-    columns = {title: frame[name] for name, title in (varied or {}).items()} | {
+    columns = {
+        title: [value_name(name, value) for value in frame[name]]
+        for name, title in (varied or {}).items()
+    } | {
         "Method": [METHODS[name].label for name in frame["method"]],
         "η": frame["eta_used"],
         "Final error (95%)": with_interval("error"),
         f"Paired difference from {first}": with_interval("difference"),
         "Steps to target": with_interval("steps_to_target"),
+        "Numbers uploaded to target": with_interval("uploads_to_target"),
         "Runs that reach it": [
             f"{n} of {len(e)}"
             for n, e in zip(frame["runs_reached"], frame["final_errors"], strict=True)
@@ -42,7 +47,11 @@ def results(frame: pd.DataFrame, varied: Mapping[str, str] | None = None) -> Non
         "At the end": frame["trend"],
     }
     wide = st.column_config.TextColumn(width=200)
-    intervals = {name: wide for name in columns if name.startswith(("Final", "Paired", "Steps to"))}
+    intervals = {
+        name: wide
+        for name in columns
+        if name.startswith(("Final", "Paired", "Steps to", "Numbers"))
+    }
     st.dataframe(pd.DataFrame(columns), hide_index=True, column_config=intervals)
 
 

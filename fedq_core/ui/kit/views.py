@@ -80,10 +80,9 @@ def show(
     return [event for _, event in sent["list"]] if sent else []
 
 
-def chart(figure: Chart, key: str, alt: str, pick: Callable[[Any], None] | None = None) -> None:
-    """Show a Plotly chart. `pick` is given the `customdata` of a point that is clicked."""
-    contents = {"chart": figure, "alt": alt}
-    show("page/chart_view", key, contents, lambda x: pick and pick(x["picked"]), with_plotly=True)
+def chart(figure: Chart, key: str, alt: str) -> None:
+    """Show a Plotly chart."""
+    show("page/chart_view", key, {"chart": figure, "alt": alt}, with_plotly=True)
 
 
 def give_head_start() -> None:

@@ -31,15 +31,14 @@ def why(run: Run, measure: str) -> None:
         anatomy, summary = Anatomy.of(run, method, report), run.summary()
     text.say(anatomy.cause(), kind="lead")
 
-    twins = f"The same run with {'one thing changed' if anatomy.hazard else 'exact targets'}"
     pictures = {
+        "The same runs after a change, with paired 99% intervals": figures.trials,
         "Too low or too high? The mean and the range of the pairs": figures.signed_error,
-        twins: figures.against_exact_targets,
         "Bias against spread, pair by pair": figures.bias_against_spread,
         "The pairs that hold the error up": figures.worst_pairs,
     }
-    if run.experiment.runs == 1:
-        del pictures["Bias against spread, pair by pair"]
+    if run.experiment.runs == 1:  # which has no intervals, and no spread
+        pictures = dict(list(pictures.items())[1::2])
     for column, (title, draw) in zip(
         [*st.columns(2), *st.columns(2)], pictures.items(), strict=False
     ):

@@ -5,13 +5,14 @@ import { themeOf } from "./dom.js";
 const GRID = "rgba(133,139,150,0.22)";
 const SAVED_WIDTH = 720; // so that the text stays legible in a paper's column
 const NARROW = 520;
-const PRINT = { ink: "#22252b", paper: "white", family: "Helvetica, Arial, sans-serif" };
+const PRINT = { ink: "#22252b", paper: "white", family: "Helvetica, Arial, sans-serif", shadow: "none" };
+const REMARK = /<br><span style="font-size:0.93em">.*?<\/span>/g; // as `style.remark` writes it
 
-/** @param {string} spec @param {Omit<Theme, "dark">} theme @returns {Chart} */
-function themed(spec, { ink, paper, family }) {
+/** @param {string} spec @param {Omit<Theme, "dark"> & {shadow?: string}} theme @returns {Chart} */
+function themed(spec, { ink, paper, family, shadow }) {
   const { data, layout } = JSON.parse(spec);
   const axis = { gridcolor: GRID, zerolinecolor: "rgb(133,139,150)", linecolor: GRID };
-  const halo = { font: { shadow: Array(6).fill(`0 0 2px ${paper}`).join() } }; // where a curve crosses a label
+  const halo = { font: { shadow: shadow ?? Array(6).fill(`0 0 2px ${paper}`).join() } }; // where a curve crosses a label
   layout.template = {
     layout: {
       font: { color: ink, family },
@@ -26,6 +27,20 @@ function themed(spec, { ink, paper, family }) {
     },
   };
   return { data, layout };
+}
+
+/**
+ * Downloads a chart as SVG, on white and without its commentary, as `printing.as_figure` does.
+ * @param {Chart} chart @param {string} name @param {number} [width] @param {number} [height]
+ */
+export function saveAsSvg(chart, name, width = SAVED_WIDTH, height = chart.layout.height) {
+  const { data, layout } = themed(JSON.stringify(chart.layout.meta?.printed ?? chart), PRINT);
+  for (const kind of ["annotations", "shapes"])
+    layout[kind] = layout[kind]?.filter((/** @type {{name?: string}} */ each) => each.name !== "commentary");
+  for (const note of layout.annotations ?? []) note.text = note.text.replace(REMARK, "");
+  const filename = `fedq ${name}`.toLowerCase().replace(/\W+/g, "-");
+  const wide = layout.width ?? Math.max(Math.min(width, SAVED_WIDTH), layout.meta?.narrowest ?? 0);
+  Plotly.downloadImage({ data, layout }, { format: "svg", filename, width: wide, height });
 }
 
 export class Plot {
@@ -67,13 +82,7 @@ export class Plot {
 
   save() {
     const { width, height } = this.box._fullLayout;
-    const filename = `fedq ${this.box.ariaLabel}`.toLowerCase().replace(/\W+/g, "-");
-    Plotly.downloadImage(themed(this.spec, PRINT), {
-      format: "svg",
-      filename,
-      width: Math.min(width, SAVED_WIDTH),
-      height,
-    });
+    saveAsSvg(JSON.parse(this.spec), this.box.ariaLabel ?? "chart", width, height);
   }
 
   remove() {

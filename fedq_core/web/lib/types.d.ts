@@ -50,9 +50,20 @@ interface Store {
   /** Unless the playhead is at the end. */
   playheadStep: number | undefined;
   history: TableHistory | undefined;
+  /** The latest state of a sweep that is being computed. */
+  sweep: SweepData | undefined;
   /** By lesson: the student's guess, and the answer once it has been seen. */
   guesses: Map<string, { guess?: string; answer?: Scene["answer"] }>;
 }
+type SweepData = {
+  /** What is being shown, and how many of its points have finished. */
+  id: string;
+  done: number;
+  charts: { chart: Chart; alt: string }[];
+  /** The error curves at each finished point, and the point that they show at rest. */
+  curves: { point: unknown[]; name: string; chart: Chart }[];
+  selected: unknown[];
+};
 type Subscribe = (name: keyof Store, owner: Element, listener: () => void) => void;
 
 interface HTMLCanvasElement {

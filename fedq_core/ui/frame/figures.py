@@ -1,0 +1,36 @@
+"""Share's tab for a paper: the experiment's figures as SVG, and its results as LaTeX."""
+
+import streamlit as st
+
+from fedq_core.base.checks import InputError
+from fedq_core.experiment.naming import names
+from fedq_core.figures import coverage
+from fedq_core.figures.latex import runs_table
+from fedq_core.figures.printing import printed
+from fedq_core.runs.budget import summary_cost
+from fedq_core.ui import state
+from fedq_core.ui.kit import text, views, work
+
+
+def for_a_paper() -> None:
+    st.caption("With no commentary. Any other chart has a button in its corner that saves it.")
+    try:
+        _downloads()
+    except InputError as error:
+        text.refuse(error)
+    except work.Waiting:
+        pass
+
+
+def _downloads() -> None:
+    cases = list(dict.fromkeys([*state.pins(), state.case()]))
+    runs = dict(zip(names(cases), map(work.run, cases), strict=True))
+    run = runs[names(cases)[cases.index(state.case())]]
+    maps = {"Coverage maps": coverage.coverage_maps(run.federation, width=820, height=560)}
+    maps["Error maps"] = coverage.error_maps(run, width=200 + 320 * len(run.results), height=440)
+    for name, chart in maps.items():
+        contents = {"chart": printed(chart), "name": name}
+        views.show("page/save_figure", name, contents, with_plotly=True)
+    work.download(
+        "LaTeX table", summary_cost(run.experiment), lambda: runs_table(runs), "table.tex"
+    )

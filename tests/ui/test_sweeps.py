@@ -1,0 +1,32 @@
+"""The Sweeps page without a browser."""
+
+import pytest
+
+import fedq_core as fq
+from fedq_core.ui.views.questions import QUESTIONS
+from tests.ui.test_pages import experiment_of, widget, words
+from tests.ui.test_pins import address
+from tests.visitor import checked, open_page, shown_by
+
+MAZE = fq.Experiment(steps=60, runs=2, agents=3, tau=7, off=[1]).replace(map=["S.#", "..G"])
+
+
+@pytest.mark.parametrize("question", [name for name in QUESTIONS if name != "free"])
+def test_a_question_is_about_the_users_experiment_and_leaves_it_alone(question):
+    app = open_page("Sweeps", MAZE, q=question)
+    assert not app.error and "fedq-verdict" in words(app) and experiment_of(app) == MAZE
+
+
+def test_the_address_holds_the_question_the_axes_and_the_cell():
+    app = open_page("Sweeps", MAZE)
+    for name, value in (("across", "exact_targets"), ("first", "pooled"), ("cell", "1,3")):
+        checked(widget(app.selectbox, f"view {name}").set_value(value).run())
+    again = open_page("Sweeps", **address(app))
+    shown = shown_by(again, "sweeps/sweep_view")
+    assert shown == shown_by(app, "sweeps/sweep_view") and shown["selected"] == [True, 3]
+    assert "Pooled wins" in str(shown["charts"]) and words(again) == words(app)
+
+
+def test_a_released_link_opens_its_own_sweep():
+    app = open_page("Sweeps", MAZE, x1="tau", at_tau="2, 5")
+    assert address(app)["q"] == "free" and "τ = 2" in widget(app.selectbox, "view cell").options
