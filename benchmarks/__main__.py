@@ -13,6 +13,8 @@ PARTS = {
     "release": release.against_the_release,
     "loop": engine.against_a_bare_loop,
     "hazards": engine.hazards,
+    "greed": engine.greed_and_model,
+    "tuning": engine.tuning,
     "scaling": engine.scaling,
     "solving": library.solving,
     "analysis": library.analysis,

@@ -1,5 +1,6 @@
 """The engines against the baseline, against a bare loop, and against themselves."""
 
+import itertools
 import tracemalloc
 from functools import partial
 from statistics import geometric_mean
@@ -34,11 +35,11 @@ def against_the_baseline() -> None:
         report(
             f"{name}: baseline ÷ Numba engine",
             speedups[-1],
-            "≥ 10",
+            "≥ 30",
             f"{plain:.0f} and {compiled:.1f} ns an update",
         )
         report(f"{name}: baseline ÷ NumPy engine", plain / vectorised, "≥ 1")
-    report("geometric mean: baseline ÷ Numba engine", geometric_mean(speedups), "≥ 40")
+    report("geometric mean: baseline ÷ Numba engine", geometric_mean(speedups), "≥ 80")
 
 
 @numba.njit
@@ -97,6 +98,38 @@ def scaling() -> None:
         return most
 
     report("memory for ten times the T", peak(2_000_000) / peak(200_000), "≤ 1")
+
+
+def greed_and_model() -> None:
+    opening = fq.run(fq.example("blessing").replace(runs=1))
+    e, starts = opening.experiment, opening.starts
+    job = partial(
+        fq.simulate,
+        opening.mdp,
+        opening.policies,
+        starts=starts,
+        eta=e.eta,
+        tau=e.tau,
+        steps=e.steps,
+        runs=8,
+    )
+    plain, greedy, model = fastest(job, partial(job, greed=0.5), partial(job, "model"), repeats=15)
+    report("the opening experiment: Model ÷ ImAvg", model / plain, "≤ 3")
+    report("the opening experiment: with greed ÷ without", greedy / plain, "≤ 2")
+    for name in baseline.WORKLOADS:
+        P, r, policies, tau, steps, runs = baseline.workload(name)
+        job = partial(simulate, P, r, policies, tau=tau, steps=steps, runs=runs)
+        plain, greedy = fastest(job, partial(job, greed=0.5))
+        report(f"{name}: with greed ÷ without", greedy / plain, "≤ 2")
+
+
+def tuning() -> None:
+    def afresh(tuned: bool) -> None:
+        fq.run(fq.example("blessing").replace(seed=next(seeds)), tuned=tuned)
+
+    seeds = itertools.count(1)
+    plain, tuned = fastest(partial(afresh, False), partial(afresh, True))
+    report("the opening experiment: with 20 rates tried ÷ without", tuned / plain, "≤ 5")
 
 
 def hazards() -> None:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING
 
+from fedq_core.base.checks import one_of
 from fedq_core.base.progress import Progress
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.runs.results import Rules
-from fedq_core.runs.running import Run, run
+from fedq_core.runs.results import Rules, methods_of
+from fedq_core.runs.running import Run, differences_from, run
 from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.folder import Folder, to_csv
 from fedq_core.sweeps.frames import as_frame
@@ -26,6 +27,7 @@ def sweep(
     *,
     tuned: Tuned = False,
     scale_eta: bool = False,
+    against: str | None = None,
     out: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -41,6 +43,8 @@ def sweep(
         As in `run`. With `tuned`, each method gets its best η at each point.
     scale_eta : bool
         Make η proportional to K, from its value at the experiment's own K.
+    against : str, optional
+        The method that `difference` is taken from. By default it is the first.
     out : path, optional
         A folder for the results. A sweep that was interrupted resumes from it.
     scheduler : str, optional
@@ -52,7 +56,9 @@ def sweep(
         A row for each point and method, with the columns of `Run.summary`.
     """
     study = Study.checked(experiment, vary, scale_eta, tuned, rules)
-    return run_study(study, out, scheduler, progress)
+    if against is not None:
+        one_of("against", against, methods_of(experiment, rules))
+    return run_study(study, out, scheduler, progress, against)
 
 
 def run_study(
@@ -60,6 +66,7 @@ def run_study(
     out: str | os.PathLike[str] | None,
     scheduler: str | None,
     progress: Progress | None,
+    against: str | None = None,
 ) -> "pd.DataFrame":
     folder = None if out is None else Folder(out, study)
     finished = folder.finished() if folder else {}
@@ -78,6 +85,8 @@ def run_study(
                 if scheduler is not None:
                     report(len(finished) / total)
     report(1.0)
+    if against is not None:
+        finished = {index: differences_from(against, rows) for index, rows in finished.items()}
     results = as_frame(study, finished)
     if folder:
         _finish(folder, results)

@@ -1,6 +1,7 @@
 """The dashboard's charts, for notebooks and papers: Plotly figures, with no commentary."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from plotly.graph_objects import Figure
@@ -50,9 +51,14 @@ def error_curves(
     return as_figure(curves.error_curves(runs, measure, axis, log_y=log_y, log_x=log_x))
 
 
-def coverage_maps(run: Run) -> Figure:
-    """Map the team's mean visit shares μ, beside those of as many agents as stay readable."""
-    return as_figure(coverage.coverage_maps(run.federation, width=820, height=560))
+def coverage_maps(run: Run, method: str | None = None) -> Figure:
+    """Map the team's mean visit shares μ, beside those of as many agents as stay readable.
+
+    Under greed the shares are counted in the run of `method`, by default the first.
+    """
+    cover = run.coverage_of(method) if method else run.coverage
+    federation = replace(run.federation, coverage=cover)
+    return as_figure(coverage.coverage_maps(federation, width=820, height=560))
 
 
 def error_maps(run: Run) -> Figure:

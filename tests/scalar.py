@@ -2,17 +2,20 @@
 
 import math
 import statistics
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
 
-from fedq_core.learning.draws import Purpose, stream_keys, uniforms
+from fedq_core.learning.draws import Purpose, bits, pick, stream_keys, uniforms
 from fedq_core.learning.problem import Problem
-from fedq_core.learning.sampling import EveryPair, Trajectories, build_dynamics
+from fedq_core.learning.sampling import EveryPair, Trajectories, build_dynamics, draw_outcomes
 from fedq_core.learning.schedule import Schedule
 from fedq_core.markov.team import Team
 
 TRANSCRIBED = ["fedsynq", "eqavg", "imavg", "countavg", "alone", "pooled", "median", "fedsynq_cv"]
+TRANSCRIBED += ["model"]
+TIED = {"rel_tol": 1e-10, "abs_tol": 1e-13}
 
 
 def learn(
@@ -33,11 +36,14 @@ def learn(
     faulty=0,
     upload_top=None,
     tau_growth=1,
+    greed=0,
     costs=None,
+    visits=None,
 ):
     """The agents' tables, as dictionaries by (s, a), after each round.
 
-    `costs` is filled with the samples drawn and the numbers sent by the end of each round.
+    `costs` is filled with the samples drawn and the numbers sent by the end of each round, and
+    the (K, S, A) `visits` are counted up.
     """
     team, runs = Team.checked(worlds, policies), range(run, run + 1)
     dynamics, K = build_dynamics(team, compile_it=False), len(team)
@@ -54,6 +60,33 @@ def learn(
     def chance(purpose, k, place):
         return uniforms(stream_keys(seed, purpose, runs, [k]), 1, place).item()
 
+    def halves(purpose, k, place):
+        return divmod(bits(stream_keys(seed, purpose, runs, [k]), place).item(), 2**32)
+
+    def drawn(table, row, count, draw):
+        return pick(table, row * count, count, np.array([draw], np.uint64)).item() - row * count
+
+    def greedy_steps(k):
+        """Agent k's outcomes, each from its table as it stands when that step is asked for."""
+        ends = True
+        for n in range(steps):
+            if ends:
+                s = drawn(dynamics.start_table, k, S, halves(Purpose.RESTART, k, n)[0])
+            for_action, for_outcome = halves(Purpose.STEP, k, n)
+            whether, which = halves(Purpose.GREED, k, n)
+            a = drawn(dynamics.policy_table, k * S + s, A, for_action)
+            if whether < greed * 2**32:
+                values = {b: value for (at, b), value in Q[k].items() if at == s}
+                best = [b for b in values if math.isclose(values[b], max(values.values()), **TIED)]
+                a = best[which * len(best) // 2**32]
+            row = np.array([(team.world[k] * S + s) * A + a])
+            outcome = draw_outcomes(dynamics, row, np.array([for_outcome], np.uint64)).item()
+            _, _, s, _, _, ends = outcomes[outcome]
+            yield [outcome]
+
+    if greed and "fedsynq" not in method:
+        to_take = [greedy_steps(k) for k in range(K)]
+
     def target(table, outcome):
         _, _, after, _, reward, ends = outcome
         ahead = 0 if ends else max(v for (s, _), v in table.items() if s == after)
@@ -62,7 +95,8 @@ def learn(
     initial = problem.initial_tables(runs)[0]
     Q = [{pair: initial[k % len(initial)][pair] for pair in pairs} for k in range(K)]
     server = {pair: sum(table[pair] for table in Q) / K for pair in pairs}
-    if method == "pooled":
+    pools, seen = method in ("pooled", "model"), {}
+    if pools:
         Q = [server] * K
     xi = [dict.fromkeys(pairs, 0) for _ in range(K)]
 
@@ -81,15 +115,29 @@ def learn(
                 taken[k] += 1
                 for outcome in next(to_take[k]):
                     s, a = outcomes[outcome][:2]
-                    aim = target(before, outcomes[outcome])
+                    heard = [(1, outcomes[outcome])]
                     if exact_targets:
                         world = team.worlds[team.world[k]].outcome_rows()
-                        aim = sum(o[3] * target(before, o) for o in world if o[:2] == (s, a))
-                    Q[k][s, a] = (1 - rate) * before[s, a] + rate * (aim + xi[k][s, a])
+                        heard = [(o[3], o) for o in world if o[:2] == (s, a)]
+                    if method == "model":
+                        for weight, o in heard:
+                            seen.setdefault((s, a), Counter())[o] += weight
+                    else:
+                        aim = sum(weight * target(before, o) for weight, o in heard)
+                        Q[k][s, a] = (1 - rate) * before[s, a] + rate * (aim + xi[k][s, a])
+                    if visits is not None:
+                        visits[k, s, a] += 1
                     N[k][s, a] += 1
                     samples += 1
-                    numbers += 4 if method == "pooled" else 0
-        if method not in ("alone", "pooled"):
+                    numbers += 4 * pools
+        if method == "model":  # value iteration on the outcomes' frequencies
+            change = math.inf
+            while change > 1e-14:
+                change = 0
+                for pair, count in seen.items():
+                    value = sum(n * target(server, o) for o, n in count.items()) / count.total()
+                    change, server[pair] = max(change, abs(value - server[pair])), value
+        elif method not in ("alone", "pooled"):
             came = [k for k in range(K) if chance(Purpose.ATTENDANCE, k, j) < attendance]
             for k in came:
                 for s, a in pairs if k < faulty else ():

@@ -7,9 +7,9 @@ from fedq_core.experiment.experiment import Experiment
 
 SETTINGS = (
     *("pace_heterogeneity", "attendance", "faulty", "upload_top", "tau_growth"),
-    *("world_heterogeneity", "eta_halved_at", "exact_targets"),
+    *("world_heterogeneity", "eta_halved_at", "exact_targets", "greed"),
 )
-METHODS = ("countavg", "median", "fedsynq_cv")
+METHODS = ("countavg", "median", "fedsynq_cv", "model")
 
 
 def switched_on(e: Experiment) -> dict[str, tuple[str, dict[str, Any]]]:
@@ -24,6 +24,7 @@ def switched_on(e: Experiment) -> dict[str, tuple[str, dict[str, Any]]]:
         "world_heterogeneity": _worlds(e),
         "eta_halved_at": e.eta_halved_at and "η decays",
         "exact_targets": e.exact_targets and "exact targets",
+        "greed": e.greed and f"{percent(e.greed)} greedy",
     }
     off: dict[str, dict[str, Any]] = {"pace_heterogeneity": {"pace": ()}}
     if len(e.environment.fields().get("models", ())) > 1:

@@ -26,6 +26,10 @@ def why_idle(experiment: Experiment, name: str) -> str:
             not any(method.merge for method in methods) and not e.eta_halved_at
         ):
             return "The chosen methods never merge, so τ sets only when the error is recorded."
+        case "greed" if not any(method.follows_policies for method in methods):
+            return "The chosen methods take no steps of their own."
+        case "eta" | "eta_halved_at" if not any(method.has_eta for method in methods):
+            return "Model has no learning rate."
         case "attendance" | "faulty" | "upload_top" if not any(m.merge for m in methods):
             return "The chosen methods upload no tables."
         case "pace_heterogeneity" if all(e.pace[1 : e.agents]) and max(1, len(e.pace)) >= e.agents:

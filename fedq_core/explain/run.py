@@ -7,7 +7,8 @@ import numpy as np
 from fedq_core.base.words import counted, listed, readable
 from fedq_core.experiment.experiment import ETAS
 from fedq_core.explain import suspects
-from fedq_core.explain.verdict import UNEVEN
+from fedq_core.explain.verdict import NOUNS, UNEVEN
+from fedq_core.learning.methods import label_of
 from fedq_core.markov.behaviour import Behaviour, MoreThan
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import uniform_policy
@@ -32,7 +33,12 @@ def uncovered_pairs(federation: Federation, limit: int) -> str:
 def federation_caveats(federation: Federation) -> list[str]:
     """What a reader of the coverage must know."""
     cover, mdp, notes = federation.coverage, federation.team.mdp, list(federation.notes)
-    if cover.uncovered.any():
+    if cover.counted:
+        notes.append(
+            "The agents follow their own tables, so the theorems do not apply, and the coverage "
+            f"is counted from the runs of {label_of(cover.counted)}."
+        )
+    elif cover.uncovered.any():
         notes.append(
             f"Nobody visits {uncovered_pairs(federation, 3)} in the long run, so the theorems do "
             "not apply, and only FedSynQ is sure to learn those. C_het ranges over the other pairs."
@@ -87,12 +93,16 @@ def run_caveats(run: Run) -> list[str]:
         certain = (run.federation.team.mdp.probability == 1).all()
         why = "every action has one outcome" if certain else "those that are on share a wind"
         notes.append(f"The agents' worlds do not differ here: {why}.")
-    if len({method.eta for method in run.methods.values()}) > 1:
-        rates = [f"{each.eta:g} for {each.label}" for each in run.methods.values()]
+    learners = [method for method in run.methods.values() if method.has_eta]
+    if len({method.eta for method in learners}) > 1:
+        rates = [f"{each.eta:g} for {each.label}" for each in learners]
         notes.append(f"The methods differ in η: {listed(rates)}.")
-    if run.tuned:
+    if run.tuned and learners:
+        noun = NOUNS.get(str(run.tuned), "error")
         aim = (
-            "reaches the target soonest" if run.tuned == "steps" else "gives the least final error"
+            "reaches the target soonest"
+            if run.tuned == "steps"
+            else f"gives the least final {noun}"
         )
         notes.append(f"Each η {aim} on other seeds than those shown.")
         if least := [each.label for each in run.methods.values() if each.eta == ETAS[0]]:

@@ -25,7 +25,8 @@ def coverage_maps(federation: Federation, **size: int) -> Chart:
     """Maps of the agents' average μ, and of the μ of single agents."""
     cover, (setter, pair) = federation.coverage, federation.coverage.most_lopsided
     ids, alone = federation.team.ids, len(federation.team) == 1
-    together = Panel("The agent" if alone else "All agents together", cover.mu_mean)
+    counted = f", as counted under {style.method_label(cover.counted)}" if cover.counted else ""
+    together = Panel(("The agent" if alone else "All agents together") + counted, cover.mu_mean)
     together.marks["rarest pair" if alone else SETS_MU_AVG] = cover.rarest_pair
     small = [
         Panel(f"agent {ids[k]}", cover.mu[k], {SETS_C_HET: pair} if k == setter else {})

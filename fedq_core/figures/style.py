@@ -25,6 +25,7 @@ LOOKS = {
     "countavg": ("#B8A000", "10px,3px,3px,3px,3px,3px"),
     "median": ("#5E9E1F", "4px,3px"),
     "fedsynq_cv": ("#8A63E8", "solid"),
+    "model": ("#A5683C", "2px,3px"),
 }
 MARKERS = {
     "eqavg": "square",
@@ -35,11 +36,12 @@ MARKERS = {
     "countavg": "cross",
     "median": "hexagram",
     "fedsynq_cv": "pentagon",
+    "model": "star",
 }
 OWN_LOOKS = (
     ("#7A4FA3", "longdash"),
     ("#00A3B4", "dash"),
-    ("#A5683C", "dashdot"),
+    ("#5C6F94", "dashdot"),
     ("#D43D51", "dot"),
 )
 # A chart for a paper leaves out the shapes and notes of this name, and whatever `remark` wraps.

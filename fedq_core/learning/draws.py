@@ -6,7 +6,7 @@ seed, the purpose, the run and the agent alone, so no chunk, thread or engine ca
 
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,7 @@ class Purpose(IntEnum):
     SHARED_TABLE = 4
     ATTENDANCE = 5
     FAULT = 6
+    GREED = 7
 
 
 def splitmix(key: Bits, index: Bits) -> Bits:
@@ -45,8 +46,14 @@ def bits(keys: Bits, index: ArrayLike) -> Bits:
 
 def stream_keys(seed: int, purpose: Purpose, runs: range, agents: Ints) -> Bits:
     """The (runs, agents) keys of the streams for one purpose."""
-    root = np.random.SeedSequence(seed).generate_state(len(Purpose), np.uint64)[[purpose]]
-    return bits(bits(root.astype(np.uint64), np.asarray(runs))[:, None], agents)
+    return bits(
+        bits(_roots(seed)[purpose : purpose + 1], np.arange(runs.start, runs.stop))[:, None], agents
+    )
+
+
+@lru_cache
+def _roots(seed: int) -> Bits:
+    return np.random.SeedSequence(seed).generate_state(len(Purpose), np.uint64).astype(np.uint64)
 
 
 def uniforms(keys: Bits, count: int, first: int = 0) -> Floats:

@@ -43,6 +43,15 @@ class Extensions(Description):
         ge=1,
         le=1000,
     )
+    greed: float = addition(
+        0.0,
+        "Greed",
+        "The chance that an agent takes the best action in its own table, and not one from its "
+        "behaviour policy. The coverage is then counted from the run.",
+        (0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1),
+        ge=0,
+        le=1,
+    )
     exact_targets: bool = addition(
         False,
         "Exact targets",

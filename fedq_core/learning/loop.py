@@ -78,11 +78,9 @@ class Learner:
             self.correction += (self.merged[:, None] - tables) * share[..., None, None]
 
     def local_steps(self, tables: Floats, first: int, last: int, eta: float) -> None:
-        outcomes = self.sampling.outcomes(first, last)
-        if self.method.pools:  # one table takes all K transitions of a step, in agent order
-            outcomes = outcomes.swapaxes(1, 2).reshape(-1, len(self.runs), 1, outcomes.shape[-1])
-        dynamics = self.sampling.dynamics
-        local_updates(dynamics, tables, self.visits, outcomes, self.targets, eta, self.correction)
+        dynamics, correction = self.sampling.dynamics, self.correction
+        for outcomes in self.sampling.stretches(first, last, tables, in_turn=self.method.pools):
+            local_updates(dynamics, tables, self.visits, outcomes, self.targets, eta, correction)
 
     def local_tables(self) -> Floats:
         if self.tables is None:

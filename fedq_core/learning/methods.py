@@ -9,6 +9,7 @@ import numpy as np
 from fedq_core.base.checks import Floats, Ints, learning_rate, one_of
 from fedq_core.learning.loop import Learner
 from fedq_core.learning.merge import Median, Rule, WeightedMean
+from fedq_core.learning.model import ModelLearner
 from fedq_core.learning.own_parts import Scheme
 from fedq_core.learning.sampling import EveryPair, Sampling, Trajectories
 from fedq_core.learning.upload import Contents, UploadStep
@@ -29,7 +30,12 @@ class Method:
     eta: float = math.nan  # given by `at`
 
     def at(self, eta: float) -> "Method":
-        return replace(self, eta=learning_rate(eta))
+        eta = learning_rate(eta)
+        return replace(self, eta=eta) if self.has_eta else self
+
+    @property
+    def has_eta(self) -> bool:
+        return self.learner is not ModelLearner
 
     @property
     def is_users(self) -> bool:
@@ -81,6 +87,7 @@ _SUMMARIES = {
     "countavg": "weights in proportion to visits in the round (not from the paper)",
     "median": "the middle value of the agents' tables, entry by entry (not from the paper)",
     "fedsynq_cv": "FedSynQ, with each agent's drift from the others taken off (not from the paper)",
+    "model": "a yardstick with no η: it estimates the MDP from every step, and solves that",
 }
 METHODS = {
     method.name: replace(method, summary=_SUMMARIES[method.name])
@@ -93,6 +100,7 @@ METHODS = {
         Method("countavg", "CountAvg", WeightedMean(count_weights)),
         Method("median", "Median", Median(), "tables"),
         Method("fedsynq_cv", "FedSynQ-CV", WeightedMean(equal_weights), "tables", EveryPair, True),
+        Method("model", "Model", None, "transitions", learner=ModelLearner),
     )
 }
 

@@ -57,7 +57,7 @@ class _Checked:
         except ValueError:  # some compiled functions tell no signature
             pass
         except TypeError as error:
-            more = "".join(f", and may take one named {name}" for name in self.by_name)
+            more = f", and may take {' and '.join(self.by_name)} by name" if self.by_name else ""
             raise InputError(
                 f"The {self.name} must take the arguments ({self.arguments}){more}, but calling "
                 f"it so fails: {error}."
@@ -91,11 +91,12 @@ class _Checked:
 
 
 class CheckedRule(_Checked):
-    name, arguments, by_name = "rule", "tables, visits, eta, previous", ("arrived",)
+    name, arguments, by_name = "rule", "tables, visits, eta, previous", ("arrived", "memory")
 
     def __init__(self, rule: Rule, problem: Problem) -> None:
         super().__init__(rule, problem)
-        if problem.extensions.attendance < 1 and not self.asked:
+        self.memory: dict[str, Any] = {}
+        if problem.extensions.attendance < 1 and "arrived" not in self.asked:
             raise InputError(
                 f"attendance is {problem.extensions.attendance:g}, but the rule cannot know who "
                 "was absent. Give it a fifth argument, arrived: (runs, K) booleans."
@@ -104,7 +105,8 @@ class CheckedRule(_Checked):
     def __call__(
         self, tables: Floats, visits: Ints, eta: float, previous: Floats, arrived: Bools
     ) -> Floats:
-        more = {"arrived": arrived.copy()} if self.asked else {}
+        offered = {"arrived": arrived.copy(), "memory": self.memory}
+        more = {name: offered[name] for name in self.asked}
         answer = self.answer(self.masked(tables), visits, eta, self.masked(previous), **more)
         return self.values(answer, previous.shape)
 

@@ -1,12 +1,13 @@
 """Everything that the methods in one comparison have in common."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fedq_core.base import checks
-from fedq_core.base.checks import Floats, InputError
+from fedq_core.base.checks import Bools, Floats, InputError
 from fedq_core.learning.draws import Purpose, stream_keys, uniforms
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.schedule import Schedule
@@ -52,6 +53,21 @@ class Problem:
         gap = np.abs(tables[..., live] - self.team.optimum.q[live])
         errors = np.stack([gap.max(axis=-1), np.sqrt(np.square(gap).mean(axis=-1))], axis=-1)
         return np.asarray(errors.mean(axis=1))
+
+    def is_best(self, values: Floats, tie: float) -> Bools:
+        """Mark the greatest values along the last axis, and those within the share `tie` of them.
+
+        The engines round differently, so values that differ only by that must count as tied.
+        """
+        best = values.max(axis=-1, keepdims=True)
+        return np.asarray(values >= best - tie * (np.abs(best) + self.initial_size))
+
+    @cached_property
+    def initial_size(self) -> float:
+        """A value that falls from its initial one to 0 keeps the rounding of this size."""
+        mdp = self.team.mdp
+        size = np.inf if isinstance(self.q0, str) else np.abs(np.where(mdp.available, self.q0, 0))
+        return float(min(np.max(size), np.abs(mdp.value_range).max()))
 
     def initial_tables(self, runs: range) -> Floats:
         """The initial tables: (runs, K, S, A) if each agent draws its own, else (runs, 1, S, A)."""

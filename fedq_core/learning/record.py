@@ -11,7 +11,7 @@ import numpy as np
 from fedq_core.base.checks import Floats, Ints, read_only
 from fedq_core.learning.loop import Learner
 from fedq_core.learning.problem import Problem
-from fedq_core.markov.optimum import ROUNDING, policy_losses
+from fedq_core.markov.optimum import policy_losses
 
 REMEMBERED_ACTIONS = 2**22
 SOLVED_AT_ONCE = 2**13
@@ -19,6 +19,8 @@ TIE = 1e-13
 
 
 class Recorder:
+    needs_visits = False
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.steps: Ints = problem.schedule.recorded  # at which it looks, ascending
@@ -52,6 +54,23 @@ class FirstRunTables(Recorder):
         return read_only(self.tables)
 
 
+class VisitCounts(Recorder):
+    """(len(slots), K, S·A): each agent's visits in all runs, up to some of the recorded steps."""
+
+    needs_visits = True
+
+    def __init__(self, problem: Problem, slots: tuple[int, ...]) -> None:
+        super().__init__(problem)
+        self.steps, team = self.steps[list(slots)], problem.team
+        self.counts = np.zeros((len(slots), len(team), team.live.size), np.int64)
+
+    def look(self, index: int, learner: Learner) -> None:
+        self.counts[index] += learner.sampling.visits
+
+    def finish(self) -> Ints:
+        return read_only(self.counts)
+
+
 class Moments(NamedTuple):
     bias: Floats  # (n, S, A): the mean over the runs of Q − Q*
     spread: Floats  # its standard deviation, with n − 1; NaN from a single run
@@ -79,23 +98,19 @@ class ErrorMoments(Recorder):
 class PolicyLoss(Recorder):
     """The (runs, n) losses start · (V* − V^greedy). Each distinct greedy policy is solved once."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, first_slot: int = 0) -> None:
         super().__init__(problem)
+        self.steps = self.steps[first_slot:]
         self.losses = np.empty((self.runs, len(self.steps)))
         self.acts = np.asarray(problem.team.live.any(axis=1))
-        # A value that falls from its initial one to 0 keeps the rounding of the larger.
-        initial = np.abs(problem.initial_tables(range(1))[..., problem.team.live]).max()
-        self.initial_rounding = ROUNDING * min(initial, np.abs(problem.team.mdp.value_range).max())
         self.known: dict[bytes, float] = {}
 
     def look(self, index: int, learner: Learner) -> None:
         S, known, runs = len(self.acts), self.known, learner.runs
         # As for the errors, the point at step 0 is that of the mean initial table.
-        tables = learner.measured_tables() if index else learner.merged
-        # The engines round differently, so values that differ only by that must count as tied.
-        best = tables.max(axis=-1, keepdims=True)
-        is_best = tables >= best - TIE * np.abs(best) - self.initial_rounding
-        greedy = np.where(self.acts, is_best.argmax(axis=-1), 0).reshape(-1, S)
+        tables = learner.measured_tables() if self.steps[index] else learner.merged
+        greedy = np.where(self.acts, self.problem.is_best(tables, TIE).argmax(axis=-1), 0)
+        greedy = greedy.reshape(-1, S)
         keys = [policy.tobytes() for policy in greedy]
         new = list({key: row for row, key in enumerate(keys) if key not in known}.items())
         batch = max(1, SOLVED_AT_ONCE // S)

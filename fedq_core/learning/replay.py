@@ -60,7 +60,7 @@ class Replay:
             if first is not None and not np.allclose(again.errors[:, seen, 0], first[:, seen]):
                 raise InputError(
                     f"This measure replays the run, but the rule {method.name} gave other results "
-                    "the second time. It must depend on its arguments alone, with no memory or "
-                    "randomness of its own."
+                    "the second time. It must depend on its arguments alone: let it take an "
+                    "argument named memory, and keep its state and any seeded generator there."
                 )
         return {m.name: each.finish() for m, each in zip(methods, recorders, strict=True)}

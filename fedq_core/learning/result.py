@@ -7,7 +7,7 @@ import numpy as np
 from fedq_core.base import checks
 from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning.driver import RunArrays
-from fedq_core.learning.record import ErrorMoments, PolicyLoss
+from fedq_core.learning.record import ErrorMoments, PolicyLoss, VisitCounts
 from fedq_core.learning.replay import Replay
 
 
@@ -57,6 +57,14 @@ class Result:
     def spread(self) -> Floats:
         """(n, S, A): the standard deviation of Q over the runs, with n − 1. One run has none."""
         return np.asarray(self._replay.recorded(ErrorMoments)[self._method].spread)
+
+    @property
+    def visits(self) -> Floats:
+        """(K, S, A): the counted share of each agent's steps at each pair, as a mean over runs."""
+        counts = self._arrays.visits
+        if counts is None:
+            counts = self._replay.recorded(VisitCounts, (-1,))[self._method]
+        return np.reshape(counts / len(self.error) / self.steps[-1], (-1, *self.live.shape))
 
     def steps_to_target(self, fraction: float = 0.1) -> int | None:
         """The step from which the mean error stays below `fraction` of its first value, or None."""

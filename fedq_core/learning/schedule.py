@@ -63,6 +63,11 @@ class Schedule:
     def length_of(self, number: int) -> int:
         return int(self.begin_of(number + 1) - self.begin_of(number))
 
+    @property
+    def longest_round(self) -> int:
+        """Rounds never shrink, but for the last."""
+        return max(self.length_of(max(0, self.rounds - back)) for back in (1, 2))
+
     @cached_property
     def recorded(self) -> Ints:
         if self.growth == 1:

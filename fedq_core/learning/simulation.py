@@ -44,10 +44,11 @@ def simulate(
     faulty: int = 0,
     upload_top: int | None = None,
     tau_growth: float = 1.0,
+    greed: float = 0.0,
 ) -> Result:
     """Simulate K agents that learn for `steps` steps each and merge their tables every `tau`.
 
-    One seed gives every method the same trajectories, whatever the engine or the workers.
+    A seed fixes every draw, whatever the method, the engine or the workers.
 
     Parameters
     ----------
@@ -56,8 +57,8 @@ def simulate(
     policies : array_like, shape (K, S, A)
         The behaviour policies. "fedsynq" takes only K from them.
     method : str, callable or Scheme
-        "eqavg", "imavg", "countavg", "median", "fedsynq", "fedsynq_cv", "alone", "pooled", or
-        ``rule(tables, visits, eta, previous)``, which returns the merged (runs, S, A) table.
+        "eqavg", "imavg", "countavg", "median", "fedsynq", "fedsynq_cv", "alone", "pooled",
+        "model", or ``rule(tables, visits, eta, previous)``, which returns the merged table.
     eta, eta_halved_at : float, int
         The round that begins at step t learns at the rate eta / (1 + t / eta_halved_at).
     tau, tau_growth : int, float
@@ -83,6 +84,8 @@ def simulate(
         The first so many agents upload a random table, and claim every visit.
     upload_top : int, optional
         An agent sends only so many entries: the visited ones that it changed most.
+    greed : float
+        The chance that an agent takes a best action of its own table, not one from its policy.
 
     Returns
     -------
@@ -99,6 +102,7 @@ def simulate(
         faulty=faulty,
         upload_top=upload_top,
         tau_growth=tau_growth,
+        greed=greed,
     )
     schedule = Schedule.checked(tau, steps, eta_halved_at, extensions.tau_growth)
     problem = Problem.checked(team, schedule, runs, seed, q0, extensions)

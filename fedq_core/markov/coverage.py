@@ -30,6 +30,7 @@ class Coverage:
     live: Bools  # (S, A)
     _behaviours: tuple[Behaviour, ...] = field(repr=False)
     _mdp: MDP = field(repr=False)
+    counted: str | None = None  # the method whose run μ was counted in, or None if it is exact
 
     @cached_property
     def mu_mean(self) -> Floats:

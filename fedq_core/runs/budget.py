@@ -171,15 +171,18 @@ def run_cost(e: Experiment, *, tuned: Tuned = False, loss: bool = False) -> Cost
     methods, (S, A, _) = list(methods_of(e).values()), e.environment.size
     cost, keys, records = federation_cost(e), result_keys(e, methods), len(e.schedule.recorded)
     cost += _learning_cost(e, _missing(methods, keys))
-    each = e.runs * 8 * (2 * records + S * A) / 1e6  # and twice that while it is summed up
+    # Each method's arrays, which take twice as much again while they are summed up.
+    each = 8 * (e.runs * (2 * records + S * A) + e.agents * S * A * (e.greed > 0)) / 1e6
     kept = {f"{key} {tuned}": each for key in keys}
     cost += Cost(2 * e.runs * records * len(methods) * UPDATE, cost.working + 2 * each, kept)
     if tuned:
-        tried = [method.at(eta) for method in methods for eta in ETAS]
-        missing = _missing(tried, trial_keys(e, tried))
+        tried = [method.at(eta) for method in methods if method.has_eta for eta in ETAS]
+        missing = _missing(tried, trial_keys(e, tried, tuned))
         # The finer rates are not known yet, so as many coarse ones stand in for them.
         trials = _learning_cost(e, missing + missing[: len(missing) * FINER_RATES // len(ETAS)])
-        cost += Cost(trials.seconds, trials.working + TUNING_MEGABYTES)
+        solves = 1.5 * e.runs * sum(e.agents**m.keeps_apart for m in missing)
+        losses = (trials.seconds + solves * _solve_seconds(e)) * (tuned == "policy_loss")
+        cost += Cost(trials.seconds + losses, trials.working + TUNING_MEGABYTES)
     return cost + recording_cost(e, PolicyLoss) if loss else cost
 
 
@@ -207,6 +210,7 @@ def _learning_cost(e: Experiment, methods: Sequence[Method]) -> Cost:
     (S, A, outcomes), settings = e.environment.size, e.only(Extensions)
     threads, entries, records = min(thread_count(), e.runs), e.agents * S * A, e.schedule.recorded
     update = (1 + A / 32 + (S * A > 2000)) * (outcomes / (S * A) if e.exact_targets else 1)
+    update *= 2 if e.greed else 1
     seconds, tables = 0.0, 0
     for method in methods:
         kernels = plan(settings, method)
@@ -216,6 +220,9 @@ def _learning_cost(e: Experiment, methods: Sequence[Method]) -> Cost:
         updates += passes + 4 * merges * entries + e.schedule.rounds * e.faulty * S * A
         seconds += e.runs * updates * UPDATE * (1 / threads if kernels.steps else 5)
         seconds += (merges * threads + (0 if kernels.steps else e.steps / 5)) * CALLS
+        if not method.has_eta:  # it solves an MDP at each recorded step
+            solves = e.runs * len(records) * (min(S / 200, 10) if kernels.steps else 3)
+            seconds += solves * _solve_seconds(e)
         is_light = kernels.rounds == "federated" and e.q0 != "uniform-per-agent"
         tables += (not is_light) + 4 * (merges > 0 or method.name == "median")
     working = (24 * entries + threads * (16 * entries * tables + 3e7)) * bool(methods)

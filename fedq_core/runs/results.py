@@ -119,6 +119,8 @@ def rounds_of(
     progress: Progress | None = None,
 ) -> list[Rounds]:
     """Some rounds of the experiment's first run."""
-    replay = CachedReplay(experiment, federation, list(methods_of(experiment).values()))
+    if not (methods := [each for each in methods_of(experiment).values() if each.has_eta]):
+        raise InputError("Model has no rounds to look into: choose another method as well.")
+    replay = CachedReplay(experiment, federation, methods)
     found = replay.recorded(RoundDetail, first, count, progress=progress)
     return [dict(zip(found, same, strict=True)) for same in zip(*found.values(), strict=True)]

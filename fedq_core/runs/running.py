@@ -1,12 +1,12 @@
 """Run an experiment, reusing whatever the cache holds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fedq_core.base.checks import Floats, one_of
+from fedq_core.base.checks import Floats, one_of, read_only
 from fedq_core.base.progress import Progress, part
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.learning.methods import Method
@@ -19,7 +19,7 @@ from fedq_core.runs.federation import Federation, federation_of
 from fedq_core.runs.measures import AXES, MEASURES, Arrival, paired_difference, trend
 from fedq_core.runs.results import CachedReplay, Rules, methods_of, run_arrays_of
 from fedq_core.runs.statistics import mean_interval
-from fedq_core.runs.tuning import Tuned, best_etas, checked_aim, tuning_scores
+from fedq_core.runs.tuning import Tuned, aim_for, best_etas, tuning_scores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,11 +34,17 @@ class Run:
     federation: Federation = field(repr=False)
     methods: dict[str, Method] = field(repr=False)
     replay: Replay = field(repr=False)
+    _coverages: dict[str, Coverage] = field(repr=False)
     tuned: Tuned = False
 
     @property
     def coverage(self) -> Coverage:
+        """The coverage of the agents. Under greed it is that of the first method that walks."""
         return self.federation.coverage
+
+    def coverage_of(self, method: str) -> Coverage:
+        """The coverage that describes one method's run: exact, or under greed counted from it."""
+        return self._coverages[one_of("method", method, self.methods)]
 
     @property
     def mdp(self) -> MDP:
@@ -87,18 +93,18 @@ class Run:
         ]
         return pd.concat(frames, ignore_index=True)
 
-    def summary(self) -> "pd.DataFrame":
-        """A row for each method. `difference` is paired, and taken against the first method."""
+    def summary(self, against: str | None = None) -> "pd.DataFrame":
+        """A row for each method. `difference` is paired, and taken `against` one, or the first."""
         import pandas as pd
 
-        return pd.DataFrame(self.summary_rows())
+        return pd.DataFrame(self.summary_rows(against))
 
-    def summary_rows(self) -> list[dict[str, Any]]:
-        cover, gaps = self.coverage, self.federation.world_gaps
-        first, reference = next(iter(self.results.items()))
-        rows = []
+    def summary_rows(self, against: str | None = None) -> list[dict[str, Any]]:
+        names, gaps, rows = list(self.results), self.federation.world_gaps, []
+        against = names[0] if against is None else one_of("against", against, names)
+        reference = self.results[against]
         for name, result in self.results.items():
-            final, arrival = result.error[:, -1], self.arrivals[name]
+            final, arrival, cover = result.error[:, -1], self.arrivals[name], self.coverage_of(name)
             row: dict[str, Any] = {"method": name, "eta_used": self.methods[name].eta}
             for column, values in (
                 ("error", final),
@@ -113,7 +119,7 @@ class Run:
                 row |= _with_interval(f"{axis}_to_target", arrival.cost(costs), *interval)
             rows.append(
                 row
-                | {"difference_from": first}
+                | {"difference_from": against}
                 | {"runs_reached": arrival.runs_reached, "trend": self.trends[name]}
                 | {"uploads": result.uploads[-1].item()}
                 | {"mu_min": cover.mu_min, "mu_avg": cover.mu_avg, "c_het": cover.c_het}
@@ -125,7 +131,7 @@ class Run:
 
     def _local_drift(self, method: Method) -> float:
         """η times the visits that an agent pays its favourite pair in a round."""
-        share = float(self.coverage.mu.max()) if method.follows_policies else 1.0
+        share = float(self.coverage_of(method.name).mu.max()) if method.follows_policies else 1.0
         e = self.experiment
         length = min(e.tau, e.steps) if e.tau_growth == 1 else e.steps / e.schedule.rounds
         return method.eta * length * share
@@ -157,18 +163,40 @@ def run(
         `results[method]` holds the arrays, and `summary()` and `curves()` give tables.
     """
     methods = methods_of(experiment, rules)
-    if tuned := checked_aim(tuned):
+    if tuned := aim_for(tuned):
         best = best_etas(
             experiment, tuning_scores(experiment, rules, tuned, part(progress, 0, 0.9))
         )
-        experiment = experiment.replace(etas={name: best[name] for name in experiment.methods})
-        methods = {name: method.at(best[name]) for name, method in methods.items()}
+        experiment = experiment.replace(etas={m: best[m] for m in best if m in experiment.methods})
+        methods |= {name: methods[name].at(eta) for name, eta in best.items()}
         progress = part(progress, 0.9, 1)
     federation, compared = federation_of(experiment, part(progress, 0, 0.1)), list(methods.values())
     arrays = run_arrays_of(experiment, federation, compared, part(progress, 0.1, 1))
     replay = CachedReplay(experiment, federation, compared, [a.errors[..., 0] for a in arrays])
     results = {name: Result(a, name, replay) for name, a in zip(methods, arrays, strict=True)}
-    return Run(experiment, results, federation, methods, replay, tuned)
+    counted = {
+        name: replace(federation.coverage, mu=read_only(results[name].visits), counted=name)
+        for name, method in methods.items()
+        if experiment.greed and method.follows_policies
+    }
+    coverages = dict.fromkeys(methods, federation.coverage) | counted
+    if counted:  # the exact μ does not describe this run, so nothing should draw it
+        first = next(iter(counted.values()))
+        federation = replace(federation, coverage=first, key=f"counted {experiment.digest}")
+    return Run(experiment, results, federation, methods, replay, coverages, tuned)
+
+
+def differences_from(method: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The stored rows of one run's summary, with their differences taken from another method."""
+    reference = next(np.array(row["final_errors"]) for row in rows if row["method"] == method)
+    # A row holds no whole curve, so the range of the values gives the scale of the rounding.
+    scale = max(row["error"] / (row["normalised_error"] or 1) for row in rows)
+    curves = np.c_[np.full(len(reference), scale), reference]
+    gaps = (paired_difference(np.c_[row["final_errors"]], curves) for row in rows)
+    return [
+        row | _with_interval("difference", *mean_interval(gap)) | {"difference_from": method}
+        for row, gap in zip(rows, gaps, strict=True)
+    ]
 
 
 def _with_interval(column: str, value: Any, low: Any, high: Any) -> dict[str, float]:

@@ -21,7 +21,7 @@ from fedq_core.runs.budget import Cost, run_cost, summary_cost
 from fedq_core.runs.federation import federation_of
 from fedq_core.runs.results import Rules, methods_of, run_arrays_of
 from fedq_core.runs.running import run
-from fedq_core.runs.tuning import Tuned, checked_aim
+from fedq_core.runs.tuning import Tuned, aim_for
 from fedq_core.sweeps.fingerprints import captured, fingerprint
 
 FORMAT, VERSION = "fedq-study", 1
@@ -55,7 +55,7 @@ class Study:
         With more than `most` points, that is left until they are asked for.
         """
         methods_of(experiment, rules)
-        tuned = checked_aim(tuned)
+        tuned = aim_for(tuned)
         if not isinstance(vary, Mapping):
             raise InputError(f"vary must map settings to their values, but is {shown(vary)}.")
         axes: dict[str, tuple[float, ...]] = {}
@@ -132,6 +132,7 @@ class Study:
     def as_run(self, index: int, rows: Rows) -> Experiment:
         """A finished point's experiment, with the learning rates that tuning found."""
         point, found = self.experiments[index], {row["method"]: row["eta_used"] for row in rows}
+        found.pop("model", None)  # which has no η
         return point.replace(etas=point.etas.fields() | found) if self.tuned else point
 
     def tasks(self, indices: Iterable[int]) -> list[list[int]]:

@@ -19,6 +19,7 @@ HAZARDS = {
     "upload_top": [1, 3, 100],
     "tau_growth": [1.1, 2],
     "exact_targets": [True],
+    "greed": [0.5, 0.9, 1],
 }
 
 
@@ -36,10 +37,10 @@ def combination(number):
     }
 
 
-@pytest.mark.parametrize("number", range(10))
+@pytest.mark.parametrize("number", range(11))
 @pytest.mark.parametrize("method", scalar.TRANSCRIBED)
 def test_both_engines_equal_the_scalar_transcription_and_count_what_it_sent(method, number):
-    number += 10 * scalar.TRANSCRIBED.index(method) * (number >= len(HAZARDS))
+    number += 11 * scalar.TRANSCRIBED.index(method) * (number >= len(HAZARDS))
     mdp, settings = awkward_mdp(number), combination(number)
     policies, costs = random_policies(mdp, K), [{} for _ in range(RUNS)]
     expected = [

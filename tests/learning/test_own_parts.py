@@ -42,6 +42,19 @@ def test_memory_is_fresh_in_each_simulation_so_a_run_can_be_replayed():
     )
 
 
+def test_a_rule_that_asks_for_memory_has_a_fresh_one_and_can_be_replayed():
+    def fading(tables, visits, eta, previous, memory):
+        memory["round"] = memory.get("round", 0) + 1
+        return previous * 0 + memory["round"]
+
+    for _ in range(2):
+        result = simulate(fading)
+        assert (result.q[:, MDP.available] == 13).all()
+        assert (result.bias[5] + fq.solve(MDP).q)[MDP.live] == pytest.approx(5)
+    with pytest.raises(fq.InputError, match="arrived"):
+        simulate(fading, attendance=0.5)
+
+
 def test_a_rule_that_cannot_know_who_was_absent_is_refused_with_the_remedy():
     def mean(tables, visits, eta, previous):
         return tables.mean(axis=1)
@@ -75,7 +88,10 @@ def test_a_faulty_upload_step_is_named(step, message):
 @pytest.mark.parametrize(
     ("method", "message"),
     [
-        (lambda t, v, e, p, came: p, "rule must take the arguments .* named arrived.*'came'"),
+        (
+            lambda t, v, e, p, came: p,
+            "rule must take the arguments .* arrived and memory by name.*'came'",
+        ),
         (lambda t, v: t, "rule must take the arguments"),
         (fq.Scheme("imavg", lambda t, v, p: t), "upload step must take .*previous, memory"),
     ],

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import fedq_core as fq
 from fedq_core.experiment.links import from_token, to_token
-from fedq_core.learning.driver import CHUNK_LIMITS, drive
+from fedq_core.learning.driver import CHUNK_LIMITS, ChunkLimits, drive
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.loop import Learner
 from fedq_core.learning.merge import WeightedMean
@@ -90,12 +90,39 @@ def test_engine_threads_and_chunks_change_nothing(
     )
     (plain,) = drive(problem, [method.at(0.4)], "numpy")
     found = drive(problem, [method.at(0.4)], "numba", workers)
-    with patch.dict(CHUNK_LIMITS, dict.fromkeys(ENGINES, (2**20, 0, chunk))):
+    with patch.dict(CHUNK_LIMITS, dict.fromkeys(ENGINES, ChunkLimits(2**20, 0, chunk))):
         found += [drive(problem, [method.at(0.4)], name, workers)[0] for name in ENGINES]
     for other in found:
         np.testing.assert_allclose(other.errors, plain.errors, atol=1e-10)
         np.testing.assert_allclose(other.q, plain.q, atol=1e-10)
         assert np.array_equal(other.spent, plain.spent)
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    actions=st.integers(1, 11),
+    agents=st.integers(1, 10),
+    tau=st.integers(1, 40),
+    growth=st.sampled_from([1, 1.5]),
+    count=st.integers(2, 18),
+    q0=st.sampled_from(["zeros", "uniform", 3]),
+)
+@settings(max_examples=15)
+def test_many_rates_in_one_pass_have_the_errors_of_each_alone(
+    seed, actions, agents, tau, growth, count, q0
+):
+    mdp, rng = awkward_mdp(seed, actions=actions), np.random.default_rng(seed)
+    pace = rng.uniform(0.1, 1, agents) if seed % 2 else None
+    team = Team.checked(mdp, random_policies(mdp, agents), pace=pace)
+    problem = Problem.checked(
+        team, Schedule(tau, 300, 90 if seed % 3 else None, growth), 2, seed, q0
+    )
+    in_lanes = [each for each in METHODS.values() if plan(Extensions(), each).has_lanes]
+    methods = [each.at(eta) for each in in_lanes for eta in [1, *rng.random(count - 1)]]
+    together, apart = (drive(problem, methods, keeps_tables=keeps) for keeps in (False, True))
+    assert len(in_lanes) == 5 and not together[0].spent.any()  # as lanes count no costs
+    for one, other in zip(together, apart, strict=True):
+        np.testing.assert_allclose(one.errors, other.errors, atol=1e-10)
 
 
 def test_an_extension_that_the_kernels_do_not_know_is_left_to_numpy():

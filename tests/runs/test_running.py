@@ -1,5 +1,6 @@
 import threading
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -91,6 +92,27 @@ def test_tuning_comes_near_the_best_of_a_dense_search():
     assert tuned < 1.2 * dense < coarse
 
 
+@pytest.mark.parametrize(
+    ("measure", "preset"), [("rms_error", "price"), ("policy_loss", "blessing")]
+)
+def test_tuning_for_a_measure_beats_tuning_for_the_largest_error_in_it(measure, preset):
+    experiment = fq.example(preset).replace(methods=["eqavg"], tau=100, runs=8)
+
+    def end(tuned):
+        return fq.run(experiment, tuned=tuned).measure("eqavg", measure)[:, -1].mean()
+
+    assert end(measure) < end("error") == end(True)
+    assert fq.tune(experiment, tuned=measure)["error"][0] < fq.tune(experiment)["error"][0]
+
+
+def test_the_best_eta_of_agents_alone_is_not_merely_the_users_own():
+    alone = fq.example("blessing").replace(methods=["alone"], runs=2)
+    slow, quick = (fq.run(alone.replace(eta=eta), tuned=True) for eta in (0.002, 0.01))
+    assert slow.experiment.eta_of("alone") == quick.experiment.eta_of("alone") > 0.01
+    unpaid = alone.replace(goal_reward=0, eta=0.123)
+    assert fq.run(unpaid, tuned=True).experiment.eta_of("alone") == 0.123
+
+
 def test_tuning_holds_no_more_than_a_run():
     experiment = fq.Experiment(methods=["imavg"], agents=9, steps=2, runs=200)
     experiment = experiment.replace(map=["." * 25] * 25)
@@ -120,6 +142,19 @@ def test_a_result_that_is_still_held_is_not_computed_again_once_evicted():
     assert store.get("key") is value
     del value
     assert store.get("key") is None
+
+
+def test_a_sweep_takes_differences_against_any_method_also_from_a_folder(tmp_path):
+    experiment, vary = SMALL.replace(methods=["eqavg", "imavg", "model"]), {"tau": [10, 50]}
+    first = fq.sweep(experiment, vary, out=tmp_path, tuned=True)
+    found = fq.sweep(experiment, vary, out=tmp_path, tuned=True, against="imavg")
+    expected = fq.run(experiment, tuned=True).summary(against="imavg")
+    columns = ["difference", "difference_low", "difference_high", "difference_from"]
+    assert found[columns][3:].to_numpy().tolist() == expected[columns].to_numpy().tolist()
+    assert found["difference"][0] == -first["difference"][1] != 0
+    for call in (fq.run(experiment).summary, partial(fq.sweep, experiment, vary)):
+        with pytest.raises(fq.InputError, match=r"against must .* but is 'alone'"):
+            call(against="alone")
 
 
 def test_a_new_eta_is_used_by_every_method():

@@ -72,6 +72,10 @@ def test_a_lessons_claim_holds_on_three_seeds_and_its_start_does_not_give_it_awa
 
 # What each lesson must say, and must not, at the ends of its controls.
 ENDS = {
+    "greed": {
+        ("never",): ("rarest pair gets", "leave their territories"),
+        ("9 steps in 10",): ("leave their territories", "about 356"),
+    },
     "one-agent": {
         ("always",): ("tries even the rarest", "stay wrong"),
         ("never",): ("stay wrong", "tries even"),

@@ -12,6 +12,7 @@ from fedq_core.base.checks import Floats, Ints
 from fedq_core.learning import draws
 from fedq_core.learning.compiled.compiler import compiled
 from fedq_core.learning.draws import HALF, LOW_HALF, Bits
+from fedq_core.learning.problem import Problem
 from fedq_core.learning.sampling import Dynamics
 
 Index = Any  # an unsigned integer
@@ -23,7 +24,7 @@ ONE, TWO, THREE, FOUR = map(index, (1, 2, 3, 4))
 
 # Kernels allocate nothing, so Numba need not count references, which can cost ten times the work.
 kernel = compiled(fastmath={"contract"}, _nrt=False)
-inlined = compiled(inline="always")
+inlined = compiled(fastmath={"contract"}, _nrt=False, forceinline=True)
 splitmix: Any = inlined(draws.splitmix)
 
 
@@ -39,6 +40,11 @@ class Truth(NamedTuple):
     live: Floats  # 1 or 0
     live_count: float
 
+    @classmethod
+    def of(cls, problem: Problem) -> "Truth":
+        live, q = problem.team.live.ravel(), problem.team.optimum.q.ravel()
+        return cls(np.where(live, q, 0), live.astype(np.float64), float(live.sum()))
+
 
 @inlined
 def pick(table: Bits, first: Index, count: Index, draw: Index) -> Index:
@@ -49,7 +55,7 @@ def pick(table: Bits, first: Index, count: Index, draw: Index) -> Index:
 
 
 @inlined
-def _larger(a: Any, b: Any) -> Any:
+def larger(a: Any, b: Any) -> Any:
     return a if a > b else b
 
 
@@ -60,9 +66,9 @@ def best_value(q: Floats, row: Index, actions: Index) -> float:
     a, b, c, d = q[row], q[row + min(ONE, last)], q[row + min(TWO, last)], q[row + last]
     for offset in range(THREE, last, FOUR):
         at = row + min(index(offset), last - FOUR)
-        a, b = _larger(a, q[at]), _larger(b, q[at + ONE])
-        c, d = _larger(c, q[at + TWO]), _larger(d, q[at + THREE])
-    return _larger(_larger(a, b), _larger(c, d))
+        a, b = larger(a, q[at]), larger(b, q[at + ONE])
+        c, d = larger(c, q[at + TWO]), larger(d, q[at + THREE])
+    return larger(larger(a, b), larger(c, d))
 
 
 @inlined
@@ -89,7 +95,7 @@ def add_errors(q: Floats, truth: Truth, share: float, record: Floats) -> None:
     for entry in range(len(q)):
         gap = abs(q[entry] - truth.q[entry]) * truth.live[entry]
         # Positive floats order like their bits, and only a maximum of integers is vectorised.
-        largest = _larger(largest, np.float64(gap).view(np.int64))
+        largest = larger(largest, np.float64(gap).view(np.int64))
         squares += gap * gap
     record[0] += share * np.int64(largest).view(np.float64)
     record[1] += share * np.sqrt(squares / truth.live_count)

@@ -1,4 +1,4 @@
-"""The kernels for walking, and for rounds in which each agent holds a whole table."""
+"""The kernels for rounds in which each agent holds a whole table."""
 
 from typing import Any
 
@@ -20,52 +20,16 @@ from fedq_core.learning.compiled.basics import (
     splitmix,
     update,
 )
-from fedq_core.learning.draws import HALF, LOW_HALF, Bits
+from fedq_core.learning.compiled.walking import Walkers, greedy_step
+from fedq_core.learning.draws import LOW_HALF, Bits
 from fedq_core.learning.sampling import IDLE, Dynamics, Indices
-
-AGENTS_AT_ONCE = 8
-
-
-@kernel
-def walk(
-    dynamics: Dynamics,
-    keys: Bits,
-    restart_keys: Bits,
-    states: Indices,
-    stride: Floats | None,  # None if all agents are at full pace
-    begin: int,
-    outcomes: Indices,
-) -> None:
-    """Draw the trajectories. A few agents take turns: enough for the processor to overlap their
-    look-ups, and few enough for their policies to stay in its cache."""
-    runs, steps, agents = outcomes.shape
-    S, A = index(dynamics.states), index(dynamics.actions)
-    for block in range(0, agents, AGENTS_AT_ONCE):
-        for run in range(runs):
-            state, key = states[run], keys[run]
-            for t in range(steps):
-                step, drawn, time = index(begin + t), outcomes[run, t], float(begin + t)
-                for k in range(index(block), index(min(block + AGENTS_AT_ONCE, agents))):
-                    if stride is not None:
-                        step = index(np.int64(time * stride[k]))
-                        if index(np.int64((time + 1) * stride[k])) == step:
-                            drawn[k] = IDLE
-                            continue
-                    draw, own = splitmix(key[k], step), k * S * A
-                    pair = pick(dynamics.policy_table, own + state[k] * A, A, draw >> HALF) - own
-                    row = pair + dynamics.world_offset[k]
-                    first, last = index(dynamics.first[row]), index(dynamics.first[row + ONE])
-                    outcome = pick(dynamics.outcome_table, first, last - first, draw & LOW_HALF)
-                    drawn[k], state[k] = outcome, dynamics.next_state[outcome]
-                    if dynamics.ends[outcome]:
-                        draw = splitmix(restart_keys[run, k], step + ONE)
-                        state[k] = pick(dynamics.start_table, k * S, S, draw >> HALF) - k * S
 
 
 @kernel
 def separate_rounds(
     extended: Switch,
     dynamics: Dynamics,
+    walkers: Walkers,
     outcomes: Indices,
     rounds: Rounds,
     truth: Truth,
@@ -76,12 +40,17 @@ def separate_rounds(
     """Local updates with a table for each column of `outcomes`, and no merging."""
     runs, _, count = outcomes.shape
     exact = extended is not None and rounds.exact
+    is_greedy, agents = extended is not None and walkers.greed > 0, index(walkers.agents.shape[1])
     for run in range(runs):
         for k in range(count):
             q, visited, drawn = tables[run, k], visits[run, k], outcomes[run, :, k]
             for j in range(len(rounds.etas)):
                 eta = rounds.etas[j]
                 for t in range(index(rounds.cuts[j]), index(rounds.cuts[j + 1])):
+                    if is_greedy:  # where the steps are pooled, one column holds all the agents'
+                        place = t * index(count) + index(k)
+                        agent = walkers.agents[run, place % agents]
+                        drawn[t] = greedy_step(dynamics, walkers, agent, place // agents, q)
                     if extended is None or drawn[t] != IDLE:
                         visited[update(q, dynamics, drawn[t], eta, exact)] += 1
                 if rounds.slots[j] >= 0:

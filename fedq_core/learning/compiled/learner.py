@@ -3,22 +3,65 @@
 import numpy as np
 
 from fedq_core.base.checks import Floats, Ints
-from fedq_core.learning.compiled import kernels, server
+from fedq_core.base.progress import checkpoint
+from fedq_core.learning.compiled import kernels, model, server, walking
 from fedq_core.learning.compiled.basics import Rounds, Truth
 from fedq_core.learning.loop import Learner
 from fedq_core.learning.methods import Method
+from fedq_core.learning.model import ModelLearner
 from fedq_core.learning.plan import MEDIAN, Plan
 from fedq_core.learning.problem import Problem
-from fedq_core.learning.sampling import Indices, Sampling, Trajectories
+from fedq_core.learning.sampling import Dynamics, Indices, Sampling, Trajectories
 from fedq_core.learning.schedule import Chunk
+
+MOST_DENSE_STATES = 512  # for a kernel to solve
 
 
 class CompiledTrajectories(Trajectories):
+    def __init__(self, problem: Problem, dynamics: Dynamics, runs: range) -> None:
+        super().__init__(problem, dynamics, runs)
+        first_pair = self.first_state * dynamics.actions
+        keys, to_world = (
+            (self.keys, self.restart_keys, self.greed_keys),
+            dynamics.world_offset - first_pair,
+        )
+        fields = *keys, self.first_state, first_pair, to_world, self.team.stride, self.state
+        self.agents = np.empty(self.state.shape, walking.WALKER)
+        for name, values in zip(walking.WALKER.names or (), fields, strict=True):
+            self.agents[name] = values
+        self.state = self.agents["state"]
+
     def walk(self, begin: int, end: int) -> Indices:
         drawn = np.empty((len(self.runs), end - begin, len(self.team)), np.uint32)
-        stride = self.team.stride if self.is_paced else None
-        kernels.walk(self.dynamics, self.keys, self.restart_keys, self.state, stride, begin, drawn)
+        walking.walk(self.is_paced or None, self.dynamics, _walkers(self), drawn)
         return drawn
+
+    def count_visits(self, chunk: Chunk) -> None:
+        walking.count_visits(self.dynamics, self.drawn, self.visits)
+
+
+def compiled_learner(problem: Problem, method: Method, sampling: Sampling, plan: Plan) -> Learner:
+    if plan.steps == "model":
+        return CompiledModelLearner(problem, method, sampling)
+    return CompiledLearner(problem, method, sampling, plan)
+
+
+class CompiledModelLearner(ModelLearner):
+    def count(self, tables: Floats, first: int, last: int) -> None:
+        read = self.sampling.dynamics, _walkers(self.sampling), self.sampling.drawn
+        model.count_outcomes(*read, first, last, _flat(tables[:, 0]), self.counts)
+
+    def solve(self, tables: Floats, weights: Floats) -> None:
+        S, A = self.mdp.shape
+        if S > MOST_DENSE_STATES:
+            super().solve(tables, weights)
+            return
+        spare = np.empty(S * A), np.empty(S, np.uint32), np.empty((S, S + 1))
+        step = MOST_DENSE_STATES**2 // S**2  # runs between two chances to cancel
+        for run in range(0, len(tables), step):
+            checkpoint()
+            q = _flat(tables[run : run + step, 0])
+            model.solve_estimates(self.sampling.dynamics, weights[run : run + step], q, *spare)
 
 
 class CompiledLearner(Learner):
@@ -27,8 +70,7 @@ class CompiledLearner(Learner):
         self.plan, self.settings, self.K = plan, problem.extensions, len(problem.team)
         is_extended = sampling.is_paced or self.settings.changed() or plan.merge == MEDIAN
         self.extended = True if is_extended else None
-        live, q = problem.team.live.ravel(), problem.team.optimum.q.ravel()
-        self.truth = Truth(np.where(live, q, 0), live.astype(np.float64), float(live.sum()))
+        self.truth = Truth.of(problem)
 
     def rounds(self, chunk: Chunk) -> None:
         etas = self.method.eta / chunk.slowing
@@ -59,7 +101,8 @@ class CompiledLearner(Learner):
             rounds = rounds._replace(cuts=rounds.cuts * self.K)
             drawn = drawn.reshape(len(drawn), -1, 1)
         written = _flat(tables), _flat(self.visits), self.errors
-        kernels.separate_rounds(self.extended, dynamics, drawn, rounds, self.truth, *written)
+        read = dynamics, _walkers(self.sampling), drawn, rounds, self.truth
+        kernels.separate_rounds(self.extended, *read, *written)
 
     def _federated(self, rounds: Rounds, first_round: int) -> Ints:
         """Run the rounds, and return how many entries arrived in each."""
@@ -71,7 +114,8 @@ class CompiledLearner(Learner):
         senders = self.K if self.plan.merge == MEDIAN else 0
         buffers = server.merge_buffers(self.mdp.available.size, np.diff(rounds.cuts).max(), senders)
         entries = np.zeros(len(rounds.etas), np.int64)
-        read = self.sampling.dynamics, self.sampling.drawn, rounds, self.truth, uploads
+        sampling = self.sampling
+        read = sampling.dynamics, _walkers(sampling), sampling.drawn, rounds, self.truth, uploads
         written = buffers, _flat(self.merged), self.errors, entries
         server.federated_rounds(self.extended, *read, *written)
         return entries
@@ -83,6 +127,12 @@ class CompiledLearner(Learner):
         spare = np.empty(self.mdp.available.size + len(self.mdp.states))
         written = spare, _flat(tables), _flat(self.merged), self.errors
         kernels.synchronous_rounds(merges, *read, correction, *written)
+
+
+def _walkers(sampling: Sampling) -> walking.Walkers:
+    assert isinstance(sampling, CompiledTrajectories)
+    size = sampling.problem.initial_size
+    return walking.Walkers(sampling.agents, sampling.begin, sampling.greed, size)
 
 
 def _flat(tables: np.ndarray) -> np.ndarray:

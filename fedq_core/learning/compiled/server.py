@@ -19,6 +19,7 @@ from fedq_core.learning.compiled.basics import (
     splitmix,
     update,
 )
+from fedq_core.learning.compiled.walking import Walkers, greedy_step
 from fedq_core.learning.draws import Bits
 from fedq_core.learning.plan import COUNT, IMPORTANCE, MEDIAN
 from fedq_core.learning.sampling import IDLE, Dynamics, Indices
@@ -76,6 +77,7 @@ def merge_buffers(size: int, longest_round: int, senders: int) -> MergeBuffers:
 def federated_rounds(
     extended: Switch,
     dynamics: Dynamics,
+    walkers: Walkers,
     outcomes: Indices,
     rounds: Rounds,
     truth: Truth,
@@ -97,7 +99,7 @@ def federated_rounds(
     faulty = index(uploads.fault_keys.shape[1] if is_extended else 0)
     top, attendance = (uploads.top, uploads.attendance) if is_extended else (0, 1.0)
     by_count, by_median = uploads.merge == COUNT, is_extended and uploads.merge == MEDIAN
-    exact = is_extended and rounds.exact
+    exact, is_greedy = is_extended and rounds.exact, is_extended and walkers.greed > 0
     decay_eta = 0.0
 
     for run in range(runs):
@@ -113,23 +115,28 @@ def federated_rounds(
 
             reports, number, senders, entries = index(0), uploads.first_round + j, 0, 0
             for k in range(index(agents)):
-                if attendance < 1 and _uniform(attendance_keys[k], number) >= attendance:
-                    continue
-                touches, senders = index(0), senders + 1
-                if k < faulty:
-                    for at in uploads.offered:
-                        draw = _uniform(uploads.fault_keys[run, k], number * size + np.int64(at))
-                        q[at], visits[at] = high - (high - low) * draw, last - first
+                is_absent = attendance < 1 and _uniform(attendance_keys[k], number) >= attendance
+                agent, touches, is_lost = walkers.agents[run, k], index(0), is_absent or k < faulty
+                # Work that is lost still steers a greedy agent.
+                for t in range(first, first if is_lost and not is_greedy else last):
+                    if is_greedy:
+                        drawn[t, k] = greedy_step(dynamics, walkers, agent, t, q)
+                    if not is_extended or drawn[t, k] != IDLE:
+                        at = update(q, dynamics, drawn[t, k], eta, exact)
+                        # Kept only if new: a branch here would be mispredicted.
                         touched[touches] = at
-                        touches += ONE
-                else:
-                    for t in range(first, last):
-                        if not is_extended or drawn[t, k] != IDLE:
-                            at = update(q, dynamics, drawn[t, k], eta, exact)
-                            # Kept only if new: a branch here would be mispredicted.
-                            touched[touches] = at
-                            touches += index(visits[at] == 0)
-                            visits[at] += 1
+                        touches += index(visits[at] == 0)
+                        visits[at] += 1
+                if is_lost:
+                    for at in touched[:touches]:
+                        q[at], visits[at] = sums[at].before, 0
+                    if is_absent:
+                        continue
+                    for i, at in enumerate(uploads.offered):
+                        draw = _uniform(uploads.fault_keys[run, k], number * size + np.int64(at))
+                        q[at], visits[at], touched[i] = high - (high - low) * draw, last - first, at
+                    touches = index(len(uploads.offered))
+                senders += 1
                 if 0 < top < np.int64(touches):
                     touches = _keep_most_changed(q, buffers, touches, top)
                 entries += int(np.int64(touches))

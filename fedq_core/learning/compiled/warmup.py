@@ -6,9 +6,13 @@ import threading
 from typing import Any
 
 from fedq_core.learning.compiled import compiler
+from fedq_core.learning.driver import drive
 from fedq_core.learning.methods import METHODS
+from fedq_core.learning.problem import Problem
+from fedq_core.learning.schedule import Schedule
 from fedq_core.learning.simulation import simulate
 from fedq_core.markov.mdp import MDP
+from fedq_core.markov.team import Team
 
 
 class _NotOnDisk(BaseException):
@@ -19,8 +23,12 @@ def compile_kernels() -> None:
     if compiler.has_numba():
         mdp = MDP.from_arrays([[[1]]], [[1]], 0.5)
         for method in METHODS:
-            for pace in (None, [0.5]):  # the paper's settings are compiled apart from the rest
-                simulate(mdp, [[[1]]], method, steps=1, runs=1, engine="numba", pace=pace)
+            # The paper's settings are compiled apart from the rest.
+            for pace, greed in ((None, 0), ([0.5], 0), (None, 0.5)):
+                simulate(mdp, [[[1]]], method, steps=1, engine="numba", pace=pace, greed=greed)
+        problem = Problem.checked(Team.checked(mdp, [[[1]]]), Schedule(1, 1), 1, 0)
+        rates = [method.at(eta) for method in METHODS.values() for eta in (0.5, 1)]
+        drive(problem, rates, "numba", keeps_tables=False)
 
 
 def load_kernels() -> bool:
