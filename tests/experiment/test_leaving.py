@@ -5,7 +5,7 @@ import os
 import socket
 import stat
 from dataclasses import replace
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 import pytest
@@ -19,7 +19,7 @@ from fedq_core.experiment.history import EditorState
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.snapshot import Snapshot
 from fedq_core.runs.budget import reading_cost, reopening_cost
-from tests.helpers import awkward_mdp, hostile_mdp, random_policies
+from tests.helpers import SAMPLES, awkward_mdp, from_rows, hostile_mdp, random_policies
 
 SMALL = fq.Experiment(agents=3, tau=20, steps=400, runs=2).replace(map=["...", "..G"])
 UNFINISHED = Draft(states=[("a", 0, 0, 1)], rows=[("a", "go", "a", "0.5", "", False)])
@@ -127,6 +127,19 @@ def test_a_large_table_is_saved_packed_and_damage_to_it_is_refused():
         saved["environment"]["models"][0]["columns"] = [*good[:i], column, *good[i + 1 :]]
         with pytest.raises(fq.InputError, match="packed outcomes are damaged"):
             fq.Experiment.from_dict(saved)
+
+
+def test_a_released_view_opens_from_its_file_and_from_its_link(monkeypatch):
+    monkeypatch.setenv("FEDQ_STORE", str(sample := SAMPLES / "view-v2"))
+    mdp = from_rows([(0, 0, 1, 0.25, 1), (0, 0, 0, 0.75, 0), (1, 0, 0, 1, -2)])
+    e = SMALL.replace(environment=mdp)
+    work = EditorState(e, UNFINISHED, True, (Case(e.replace(tau=5), True),))
+    seen = Snapshot.from_json((sample / "experiment.json").read_bytes())
+    assert seen == Snapshot(work, "Explore", {"measure": "rms_error"})
+    url = (sample / "link.txt").read_text().strip()
+    found = read_address(dict(parse_qsl(url.partition("?")[2])))
+    assert (found.experiment, found.draft, tuple(found.pins)) == (e, work.draft, work.pins)
+    assert fq.Experiment.load(url) == e.replace(etas={"eqavg": 0.3, "imavg": 0.2, "alone": 0.15})
 
 
 def tuned_view(measure):
