@@ -1,15 +1,7 @@
-"""Explore: watch a team learn."""
+"""Explore: change the world or the team, and watch them learn."""
 
-from fedq_core.ui import state
 from fedq_core.ui.frame import shell
-from fedq_core.ui.kit import work
-from fedq_core.ui.views import explore, why
+from fedq_core.ui.views import explore
 
 with shell.page("Explore"):
-    view = explore.chosen_view()
-    run = work.run(state.case(), view.measure)
-    explore.first_screen(run, view)
-    asked_why = explore.verdict_row(run, view)
-    explore.moving_tables(run)
-    if asked_why:
-        why.why(run, view.measure)
+    explore.show()

@@ -38,13 +38,13 @@ MOVES = {
 def attend(url: str, seed: int) -> list[float]:
     """Each visitor has a seed of their own, so shares no result. Returns the waits."""
     rng, expected, waits = random.Random(seed), fq.Experiment(seed=seed), []
-    request, sliders = BackMsg(), {}
+    request, controls, session = BackMsg(), "", ""
     request.rerun_script.query_string = f"x={to_token(expected)}"
     address = url.replace("http", "ws") + "_stcore/stream"
     with connect(
         address, proxy=None, max_size=None, open_timeout=120, ping_interval=None
     ) as socket:
-        for _ in range(1 + CHANGES):
+        for count in range(1, 2 + CHANGES):
             begin, charts, seen = time.perf_counter(), 0, None
             socket.send(request.SerializeToString())
             while not (message := ForwardMsg.FromString(socket.recv(120))).HasField(
@@ -53,11 +53,11 @@ def attend(url: str, seed: int) -> list[float]:
                 element = message.delta.new_element
                 kind = element.WhichOneof("type")
                 assert kind not in ("exception", "alert"), element
-                if kind == "slider":
-                    sliders[element.slider.id.split("-")[2]] = element.slider.id
-                elif kind == "bidi_component":
+                if kind == "bidi_component":
                     data = json.loads(element.bidi_component.json)
-                    charts += data["module"] == "explore/run_view"
+                    charts += data["module"] == "workbench/workbench"
+                    if data["module"] == "page/controls_view":
+                        controls, session = element.bidi_component.id, data["receipt"]["session"]
                     if data["module"] == "page/address":
                         seen = from_token(json.loads(data["json"])["query"]["x"])
             assert charts == 1 and seen == expected, "a visitor saw settings that were not theirs"
@@ -67,8 +67,11 @@ def attend(url: str, seed: int) -> list[float]:
             value = rng.choice([each for each in MOVES[name] if each != expected.value(name)])
             expected = expected.replace(**{name: value})
             del request.rerun_script.widget_states.widgets[:]
-            moved = request.rerun_script.widget_states.widgets.add(id=sliders[name])
-            moved.string_array_value.data.append(f"{value:g}")
+            change = [count, {"set": name, "value": f"{value:g}"}]
+            events = {"events": {"session": session, "sender": "visitor", "list": [change]}}
+            request.rerun_script.widget_states.widgets.add(
+                id=controls, json_value=json.dumps(events)
+            )
     return waits
 
 

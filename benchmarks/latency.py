@@ -10,6 +10,7 @@ from playwright.sync_api import Browser
 
 import fedq_core as fq
 from benchmarks.timing import report
+from fedq_core.experiment.links import to_token
 from fedq_core.handouts.demo import Demo
 from tests.browser.driver import Visit, chromium
 from tests.processes import dashboard
@@ -24,7 +25,8 @@ BARE = [
     "--server.headless=true",
 ]
 STOPWATCH = """() => {
-  addEventListener("keydown", () => (window.moved = performance.now()), true);
+  for (const name of ["keydown", "pointerup"])
+    addEventListener(name, () => (window.moved = performance.now()), true);
   new MutationObserver((changes) => {
     const isCurves = ({ target }) => target.closest?.(".js-plotly-plot:not(.heat) .main-svg");
     if (changes.some(isCurves)) window.redrawn = performance.now();
@@ -40,6 +42,23 @@ FRAME = """async (key) => {
   await new Promise((painted) => setTimeout(painted));
   return performance.now() - begin;
 }"""
+# A held thumb that is always one stop ahead of what was last sent, so that every result is new.
+DRAG = """async (slider) => {
+  const drawn = [];
+  document.querySelector(".curves").on("plotly_react", () => drawn.push(performance.now()));
+  slider.dispatchEvent(new PointerEvent("pointerdown"));
+  for (let asked = rendered.requests - 1; slider.valueAsNumber > 0; ) {
+    if (asked < rendered.requests) {
+      asked++;
+      slider.stepDown();
+      slider.dispatchEvent(new Event("input"));
+    }
+    await new Promise((later) => setTimeout(later, 5));
+  }
+  const gap = (drawn.at(-1) - drawn[0]) / (drawn.length - 1);
+  dispatchEvent(new MouseEvent("mouseup"));
+  return gap;
+}"""
 MOVES = 19
 
 
@@ -49,6 +68,26 @@ def move(visit: Visit, key: str) -> tuple[float, float]:
     visit.page.wait_for_timeout(800)  # polling would take the processor from the page
     visit.settle()
     return tuple(visit.page.evaluate("[redrawn - moved, (window.mapped ?? redrawn) - moved]"))
+
+
+def drag(visit: Visit, seed: int) -> float:
+    """Milliseconds between two results while Heterogeneity is dragged from 1 to 0."""
+    experiment = fq.example("blessing").replace(seed=seed)
+    visit.page.goto(f"{visit.page.url.partition('?')[0]}?x={to_token(experiment)}")
+    visit.curves()
+    visit.settle()
+    return visit.control("heterogeneity").get_by_role("slider").evaluate(DRAG)
+
+
+def stroke(visit: Visit, cell: int) -> float:
+    """Milliseconds from the end of a stroke that paints one wall to the curves."""
+    visit.page.mouse.click(*visit.cell(*divmod(cell, 6)))
+    visit.page.wait_for_timeout(800)
+    waited = visit.page.evaluate("redrawn - moved")
+    visit.page.mouse.down()  # and takes it away
+    visit.page.mouse.up()
+    visit.settle()
+    return waited
 
 
 def in_a_handout(browser: Browser) -> float:
@@ -97,4 +136,19 @@ def latency() -> None:
         )
         visits[0].page.get_by_text("Best η for each method").click()
         visits[0].settle()
-        slide("with the best η", "ArrowLeft", "≤ 2.5")
+        slide("with the best η", "ArrowLeft", "≤ 1.5")
+
+        visits[1].control("heterogeneity").get_by_role("slider").focus()
+        keys = ["ArrowRight", "ArrowLeft"]
+        pairs = [(drag(visits[0], i + 1), move(visits[1], keys[i % 2])[0]) for i in range(7)]
+        gap, plain = np.median(pairs, axis=0)
+        detail = f"one every {gap:.0f} ms, and {plain:.0f} ms"
+        report("results in a drag ÷ the bare page's reruns", plain / gap, "≥ 1.5", detail)
+        visits[0].page.goto(f"{ours}?mode=world")
+        visits[0].curves()
+        visits[0].settle()
+        visits[0].page.evaluate(STOPWATCH)
+        pairs = [(stroke(visits[0], i), move(visits[1], keys[i % 2])[0]) for i in range(MOVES)]
+        curves, plain = np.median(pairs, axis=0)
+        detail = f"{curves:.0f} and {plain:.0f} ms"
+        report("stroke to curves ÷ bare page", curves / plain, "≤ 1.2", detail)

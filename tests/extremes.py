@@ -11,8 +11,8 @@ from fedq_core.learning.methods import METHODS
 # What a page is opened with besides the experiment. Lessons takes no experiment.
 VIEWS = {
     "Explore": [{}, {"why": "on"}, {"measure": "policy_loss"}, {"best": "on"}],
-    "Environment": [{}, {"editor": "table"}],
-    "Agents": [{}, {"last": "5000"}],
+    "World": [{}, {"editor": "table"}],
+    "Team": [{}, {"last": "5000"}],
     "Inside a round": [{}, {"round": "999999999"}],
     "Sweeps": [
         {},

@@ -15,8 +15,10 @@ from streamlit.testing.v1 import AppTest
 
 import fedq_core as fq
 from fedq_core.experiment.links import to_token
+from fedq_core.ui import state
 from fedq_core.ui.frame import server
 from fedq_core.ui.frame.shell import PAGES
+from fedq_core.ui.views import explore
 from tests.helpers import HOSTILE, ROOT
 
 set_option("client.showErrorDetails", "full")
@@ -26,11 +28,15 @@ server.prepare = server.prepare_lessons = lambda: None
 # Each AppTest would search all installed packages for components, which takes longer than a page.
 BidiComponentManager.discover_and_register_components = lambda *_, **__: None
 
+MODES = ("Look", "World", "Team")
 TYPED = [*HOSTILE, "", "0", "1, 2", "0.5 1", "-1", "1e9", "S.#\n..G", "##", "G"]
 NUMBERS = [0, 1, -1, 2, 0.999, 1e9, 37]
 
 
 def open_page(title="Explore", experiment=None, **view):
+    """A page, or a mode of Explore."""
+    if title in MODES:
+        title, view = "Explore", view | {"mode": title.lower()}
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
     app.query_params.update(view | ({"x": to_token(experiment)} if experiment else {}))
     return checked(app.switch_page(PAGES[title]).run())
@@ -51,19 +57,64 @@ def shown_by(app, module):
     return next(contents for name, contents in sent(app) if name == module)
 
 
+def send(app, event):
+    """Handle an event of the workbench or the sidebar, as AppTest cannot drive a component."""
+    token = state._in_callback.set(app.session_state["fedq"])
+    try:
+        state.guarded(lambda: explore.handle_event(event))()
+    finally:
+        state._in_callback.reset(token)
+    return app
+
+
+def change(app, name, value):
+    return checked(send(app, {"set": name, "value": value}).run())
+
+
+def controls_in(contents):
+    """Every control of ours that a view was given, however deep."""
+    if isinstance(contents, dict):
+        yield from [contents] if "helpHtml" in contents else []
+        contents = list(contents.values())
+    for each in contents if isinstance(contents, list) else []:
+        yield from controls_in(each)
+
+
+def control_of(app, name):
+    return next(x for _, each in sent(app) for x in controls_in(each) if x["name"] == name)
+
+
+def push_ours(app, rng):
+    views = dict(sent(app))
+    team = views.get("workbench/workbench", {}).get("team", {})
+    of_agents = [*team.get("who", []), *team.get("settings", [])]
+    if not (controls := [x for x in controls_in(list(views.values())) if not x.get("locked")]):
+        return "nothing"
+    control = rng.choice(controls)
+    if control["kind"] == "dial":
+        stops = control.get("stops") or TYPED
+        value = rng.choice([stops[0], stops[-1], rng.choice(stops), rng.choice(TYPED)])
+    elif "options" in control:
+        value = rng.choice([value for value, *_ in control["options"] if value])
+    else:
+        value = not control["value"]
+    event = {"set": control["name"], "value": value, "held": rng.random() < 0.2}
+    if team and rng.random() < 0.3:
+        event = {"team": {"kind": rng.choice(list(team["kinds"]))}}
+    send(app, {"team": {"change": event}} if control in of_agents and "set" in event else event)
+    return event
+
+
 def push(app, rng):
     """Move one control, most often to an end. Returns what was done."""
-    kinds = "select_slider select_slider selectbox number_input toggle radio button button_group"
-    controls = [c for kind in [*kinds.split(), "text_input", "text_area"] for c in app.get(kind)]
-    if not (controls := [c for c in controls if not c.disabled and c.label != "Run it"]):
-        return "nothing"  # a lesson's controls are in its component
+    kinds = "selectbox number_input toggle radio button button_group text_input text_area"
+    controls = [c for kind in kinds.split() for c in app.get(kind)]
+    controls = [c for c in controls if not c.disabled and c.label != "Run it"]
+    if not controls or rng.random() < 0.65:
+        return push_ours(app, rng)
     control = rng.choice(controls)
     if control.type == "button":
         control.click()
-    elif control.type == "select_slider":
-        control.set_value(
-            rng.choice([control.options[0], control.options[-1], rng.choice(control.options)])
-        )
     elif control.type == "number_input":
         value = type(control.value or 0)(rng.choice(NUMBERS))
         low = -1e15 if control.min is None else control.min
@@ -92,11 +143,14 @@ def visit(seed, pushes):
     app = open_page(experiment=fq.Experiment(steps=300, runs=2), lesson="one-agent")
     trail = []
     for _ in range(pushes):
-        app.session_state["more"] = rng.random() < 0.7
-        app.session_state["beyond"] = rng.random() < 0.7
+        for group in ("more", "beyond"):
+            send(app, {"set": group, "value": rng.random() < 0.7})
         if rng.random() < 0.25:
-            trail.append(title := rng.choice(list(PAGES)))
-            app.switch_page(PAGES[title])
+            trail.append(title := rng.choice([*PAGES, *MODES]))
+            if title in MODES:
+                send(app, {"mode": title.lower()})
+                send(app, {"view": "editor", "value": rng.choice(explore.EDITORS)})
+            app.switch_page(PAGES.get(title, "app.py"))
         else:
             trail.append(push(app, rng))
         try:

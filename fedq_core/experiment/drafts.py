@@ -63,8 +63,8 @@ class Draft(Description):
             # An outcome that enters a terminal state ends the episode without saying so.
             for ends in [flagged and not mdp.terminal[after]]
         ]
-        anywhere = np.ptp(mdp.start[~mdp.terminal]) == 0
-        start = mdp.start / mdp.start.max() * (not anywhere)
+        anywhere, equal = (np.ptp(mdp.start[x]) == 0 for x in (~mdp.terminal, mdp.start > 0))
+        start = np.ceil(mdp.start) * (not anywhere) if equal else mdp.start
         states = zip(mdp.states, *world.placed(len(mdp.states)).T, start, strict=True)
         return cls(states=tuple(states), actions=mdp.actions, rows=tuple(rows))
 

@@ -53,7 +53,7 @@ def with_outcomes_pasted(draft: Draft, text: str, row: int, column: int) -> Draf
 
 
 def with_states_pasted(draft: Draft, text: str, row: int, column: int) -> Draft:
-    """Names, and beside them whether each is a start. Rows and agents follow a new name."""
+    """Names, and beside them their weights as starts. Rows and agents follow a new name."""
     states, old = list(draft.states), [name for name, *_ in draft.states]
     for i, given in enumerate(_block(text, column, 2), min(row, len(states))):
         if i == len(states):
@@ -62,7 +62,7 @@ def with_states_pasted(draft: Draft, text: str, row: int, column: int) -> Draft:
         name = cells.unescaped(given[0]) if column == 0 else name
         if not 0 < len(name) <= LONGEST_LABEL:
             raise InputError(f"A name must have 1 to {LONGEST_LABEL} characters.")
-        start = float(_flag(given[-1])) if column + len(given) == 2 else start
+        start = _weight(given[-1]) if column + len(given) == 2 else start
         states[i] = name, x, y, start
     names = [name for name, *_ in states]
     # Agents follow one new name after another, so none may be another state's old one.
@@ -73,6 +73,11 @@ def with_states_pasted(draft: Draft, text: str, row: int, column: int) -> Draft:
     new = {was: name for was, name in zip(old, names, strict=False) if was != name}
     rows = [(new.get(s, s), a, new.get(to, to), *rest) for s, a, to, *rest in draft.rows]
     return _within_limits(draft, states=states, rows=rows, renamed=list(new.items()))
+
+
+def _weight(text: str) -> float:
+    weight = cells.number(text)
+    return weight if 0 <= weight <= 1 else float(_flag(text))
 
 
 def _block(text: str, column: int, columns: int) -> list[list[str]]:

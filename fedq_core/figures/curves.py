@@ -48,18 +48,24 @@ def error_curves(
     log_x: bool = False,
     current: str | None = None,
     height: int = 380,
+    letters: Mapping[str, str] | None = None,
+    before: Run | None = None,
 ) -> Chart:
-    """The `current` run stands out. More than two runs get a panel for each method.
+    """The `current` run stands out, and `before` is drawn faintly under it.
+
+    More than two runs get a panel for each method, unless `letters` marks the others' curves.
 
     A curve that reaches 0 makes the y axis linear. Names too long to stand beside the curves go
     into a key.
     """
     one_of("axis", axis, AXES)
     curves = _curves(runs, measure, axis, int(log_x), current)
+    earlier = _curves({"before": before}, measure, axis, int(log_x), "") if before else []
+    earlier = [curve for curve in earlier if curve.method in {each.method for each in curves}]
     means = np.concatenate([curve.mean.mean for curve in curves] or [np.zeros(1)])
     log_y = log_y and bool(means.min() > 0)
     methods = list(dict.fromkeys(curve.method for curve in curves))
-    faceted = len(runs) > 2 and len(methods) > 1
+    faceted = len(runs) > 2 and len(methods) > 1 and letters is None
     panels = [[c for c in curves if c.method == m] for m in methods] if faceted else [curves]
 
     level, target = 0.0, ""
@@ -69,12 +75,18 @@ def error_curves(
         level = run.experiment.target * float(
             run.measure(next(iter(run.results)), measure)[:, 0].mean()
         )
-    span = _span(curves, means, level, log_y)
+    reached = np.concatenate([means, *(curve.mean.mean for curve in earlier)])
+    span = _span(curves, reached[reached > 0] if log_y else reached, level, log_y)
     floor = 10 ** span[0] if log_y else 0
 
-    key = Key.of(list(runs), LONGEST_IN_PANELS if faceted else LONGEST_NAME)
+    key = Key.of(
+        list(runs) if letters is None else [], LONGEST_IN_PANELS if faceted else LONGEST_NAME
+    )
     is_known = faceted or len(methods) == 1
-    texts = [[_label(c, len(runs) > 1, is_known, key.letters) for c in panel] for panel in panels]
+    if letters is None and len(runs) > 1:
+        texts = [[_named_label(c, is_known, key.letters) for c in panel] for panel in panels]
+    else:
+        texts = [[_label(curve, curves, earlier, letters or {}) for curve in curves]]
     pixels = height - 80 - key.height
     room = 14 + LETTER * max((_letters(text) for each in texts for text in each), default=0)
     gap = room / (len(panels) * max(WIDTH / len(panels), 140 + room) - room) if faceted else 0
@@ -87,14 +99,17 @@ def error_curves(
             for c in panel
             if c.main and np.isfinite(c.mean.low).all()
         ]
+        traces += [_faint_line(curve) for curve in earlier]
         traces += [_line(curve, current) | on for curve in panel]
         domain = i * width, min(1, (i + 1) * width - gap)
-        layout[f"xaxis{number}"] = _x_axis(panel, AXES[axis], log_x, 3 if faceted else 7) | {
+        layout[f"xaxis{number}"] = _x_axis(panel, AXES[axis], log_x, 3 if faceted else 6) | {
             "domain": domain
         }
         edge = max((c.x[-1] for c in panel), default=0) * faceted  # a panel has no room within
-        ends = [(max(c.x[-1], edge), c.mean.mean[-1], c.ink) for c in panel]
-        notes += end_labels(ends, texts[i], span, pixels, log_x, log_y, f"x{number}")
+        labelled = [(curve, text) for curve, text in zip(panel, texts[i], strict=True) if text]
+        ends = [(max(c.x[-1], edge), c.mean.mean[-1], c.ink) for c, _ in labelled]
+        words = [text for _, text in labelled]
+        notes += end_labels(ends, words, span, pixels, log_x, log_y, f"x{number}")
         if faceted:
             notes.append(_panel_title(panel[0].method, f"x{number}"))
         if level:
@@ -112,7 +127,10 @@ def error_curves(
         annotations=notes + key.notes(current, 20 * faceted),
         shapes=shapes,
         margin={"l": 4, "r": int(room), "t": (22 if faceted else 14) + key.height, "b": 4},
-        meta={"narrowest": int(narrowest), "key": key.letters},
+        meta={
+            "narrowest": int(narrowest),
+            "key": [f"{x}: {style.escape_plotly(name)}" for name, x in (letters or {}).items()],
+        },
     )
 
 
@@ -192,16 +210,33 @@ def _line(curve: _Curve, current: str | None) -> Trace:
     }
 
 
-def _label(curve: _Curve, compared: bool, method_is_known: bool, key: Mapping[str, str]) -> str:
-    method, end = style.method_label(curve.method), readable(curve.mean.mean[-1])
-    if not compared:
-        return f"<b>{method}</b> {end}{style.remark(_ending(curve))}"
-    name = (
-        f"{key[curve.name]} {end}"
-        if key
-        else style.escape_plotly(style.short(curve.name, LONGEST_NAME))
-    )
-    text = name if name and method_is_known else ", ".join(filter(None, [method, name]))
+def _faint_line(curve: _Curve) -> Trace:
+    colour, dash = style.look(curve.method)
+    line = {"color": style.translucent(colour, 0.3), "dash": dash, "width": 2}
+    return _line(curve, None) | {"mode": "lines", "line": line, "legendgroup": style.COMMENTARY}
+
+
+def _end(curve: _Curve) -> str:
+    return readable(curve.mean.mean[-1])
+
+
+def _label(
+    curve: _Curve, curves: Sequence[_Curve], earlier: Sequence[_Curve], letters: Mapping[str, str]
+) -> str:
+    """The end of the current run's curve and its news, or the letter and the end of a pin's."""
+    if not curve.main and curve.name in letters:
+        is_hidden = any(c.main and np.array_equal(c.values, curve.values) for c in curves)
+        return "" if is_hidden else f"{letters[curve.name]}: {_end(curve)}"
+    was = [_end(c) for c in earlier if c.method == curve.method and _end(c) != _end(curve)]
+    news = f"was {was[0]}" if was else _ending(curve)
+    name = style.method_label(curve.method)
+    return f"<b>{name}</b> {_end(curve)}{style.remark(news)}"
+
+
+def _named_label(curve: _Curve, method_is_known: bool, key: Mapping[str, str]) -> str:
+    name = key.get(curve.name) or style.escape_plotly(style.short(curve.name, LONGEST_NAME))
+    method = "" if name and method_is_known else style.method_label(curve.method)
+    text = f"{', '.join(filter(None, [method, name]))}{'' if key else ':'} {_end(curve)}"
     return f"<b>{text}</b>" if curve.main else text
 
 

@@ -24,7 +24,6 @@ from fedq_core.runs.measures import AXES, MEASURES
 from fedq_core.runs.running import Run
 
 HISTORY_VALUES = 250_000
-CURVES_HEIGHT = 290  # that their labels can count on, at normal type
 SHARE_VALUES = 120_000  # in all the agents' maps together
 ALL_AT_ONCE, PAGE = 36, 25  # agents
 NAMED_VISITORS = 12  # of a pair
@@ -96,6 +95,7 @@ class View:
     team_map: str = "who"
     tables: str = "values"
     first_agent: int = 0
+    step: int | None = None  # of the playhead, unless it is at the end
 
 
 def run_view(
@@ -103,11 +103,14 @@ def run_view(
     compared: Mapping[str, Run],
     current: str,
     view: View,
-    height: int = CURVES_HEIGHT,
+    letters: Mapping[str, str] | None = None,
+    before: Run | None = None,
 ) -> dict[str, Any]:
     """A run on show. `compared` holds it under the name `current`, and any to draw beside it."""
     run, logs = history.run, {"log_y": view.log_y, "log_x": view.log_x}
-    curves = error_curves(compared, view.measure, view.axis, **logs, current=current, height=height)
+    context: dict[str, Any] = {"current": current, "letters": letters, "before": before}
+    curves = error_curves(compared, view.measure, view.axis, **logs, **context)
+    rates = [f"{each.label} {each.eta:g}" for each in run.methods.values() if run.tuned]
     is_log = curves["layout"]["yaxis"]["type"] == "log"
     silent = [
         run.methods[m].label for m, r in run.results.items() if not getattr(r, view.axis).any()
@@ -116,7 +119,8 @@ def run_view(
         "mdp": mdp_layout(
             run.federation.built, run.coverage.live, run.experiment.environment.tiling
         ),
-        "team": team(run.experiment, run.federation, view.first_agent),
+        "team": team(run.experiment, run.federation, view.first_agent)
+        | {"numbers": coverage_numbers(run.federation, before and before.federation)},
         "curves": curves,
         "timeline": history.timeline(),
         "ramps": style.RAMPS,
@@ -124,7 +128,13 @@ def run_view(
         "logRefused": view.log_y and not is_log,
         "measures": MEASURES,
         "axes": AXES,
-        "aside": f"{silent[0]} sends nothing" if silent else "",
+        "aside": "; ".join(
+            [
+                *[f"η: {' · '.join(rates)}"] * bool(rates),
+                *(f"{x} sends nothing" for x in silent[:1]),
+            ]
+        ),
+        "before": before is not None,
         "pins": [],
         "large": False,
     }
@@ -168,12 +178,19 @@ def team(experiment: Experiment, federation: Federation, first_agent: int = 0) -
         "unevenness": cover.c_het,
         "rarest": _sole(cover.mu_mean[cover.live], cover.rarest_pair),
         "mostUneven": _sole(cover.imbalance[cover.mu_mean > 0], cover.most_lopsided[1]),
-        "numbers": coverage_numbers(federation),
         "colours": style.AGENTS,
     }
 
 
-def coverage_numbers(federation: Federation) -> list[dict[str, str]]:
+def coverage_numbers(now: Federation, before: Federation | None = None) -> list[dict[str, str]]:
+    """C_het, μ_avg and μ_min, each with what it was if it has changed."""
+    return [
+        number | ({} if number["value"] == old["value"] else {"was": old["value"]})
+        for number, old in zip(_numbers(now), _numbers(before or now), strict=True)
+    ]
+
+
+def _numbers(federation: Federation) -> list[dict[str, str]]:
     cover, K = federation.coverage, len(federation.team)
     return [
         {

@@ -94,9 +94,7 @@ def _picture(lesson: Lesson, outcome: LessonRun, progress: Progress | None) -> d
     if how.shows in ("values", "error"):
         history = TableHistory(run, HISTORY_VALUES, with_alone=True)
         view = View("error", how.axis, how.log_y, how.log_x, tables=how.shows)
-        data = run_view(history, runs, "", view, CURVES_HEIGHT) | {
-            "history": history.tables(progress)
-        }
+        data = run_view(history, runs, "", view) | {"history": history.tables(progress)}
         return {"run": data, "withTeam": how.coverage}
     e, federation = run.experiment, run.federation
     first, count = _rounds_shown(lesson, e)

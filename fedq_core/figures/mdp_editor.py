@@ -1,5 +1,6 @@
 """An MDP with its optimum as plain data, for web/mdp_editor and the view of the optimum."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,15 @@ def fits_a_graph(mdp: MDP) -> bool:
         len(mdp.states) <= GRAPH_STATES
         and widest <= GRAPH_ACTIONS
         and len(mdp.pair) <= GRAPH_OUTCOMES
+    )
+
+
+def draft_fits_a_graph(draft: Draft) -> bool:
+    actions = Counter(state for state, _ in {row[:2] for row in draft.rows})
+    return (
+        len(draft.states) <= GRAPH_STATES
+        and max(actions.values(), default=0) <= GRAPH_ACTIONS
+        and len(draft.rows) <= GRAPH_OUTCOMES
     )
 
 

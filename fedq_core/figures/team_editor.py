@@ -1,10 +1,11 @@
-"""The team as plain data for web/team_editor: a card for each agent, or each kind of agent."""
+"""The selected agents as plain data for web/team_editor, and what there is to say of them."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from fedq_core.base.schema import Setting
 from fedq_core.base.words import counted, listed, readable
 from fedq_core.environments.grid import DIRECTIONS
 from fedq_core.experiment.agents import Member, OneAction, Territory, laid_start
@@ -12,9 +13,8 @@ from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import Grid, Table
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.beyond import traits
-from fedq_core.explain.verdict import coverage_headline
 from fedq_core.figures import style
-from fedq_core.figures.explore import SHARE_VALUES, coverage_numbers
+from fedq_core.figures.controls import Control, menu, of_setting
 from fedq_core.figures.mdp_editor import fits_a_graph
 from fedq_core.figures.mdp_view import mdp_layout, rare_shares
 from fedq_core.figures.web import to_float32
@@ -22,101 +22,82 @@ from fedq_core.markov.mdp import MDP
 from fedq_core.runs import team_edits
 from fedq_core.runs.federation import Federation
 
-EACH_ALONE = 12  # agents, beyond which those that are alike share a card
-MOST_CARDS = 18
-PACE = {
-    "name": "pace",
-    "title": "Pace",
-    "help": "The share of the steps at which it acts. Not from the paper.",
-    "stops": (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1),
-}
+MOST_HOMES = 100  # of other agents, that are drawn
+PACE = Setting(
+    "pace",
+    "Pace",
+    "The share of the steps at which it acts. Not from the paper.",
+    (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1),
+    whole=False,
+    optional=False,
+    switch=False,
+)
 
 
-def team_editor(
-    experiment: Experiment, federation: Federation, selected: Sequence[int]
-) -> dict[str, Any]:
-    """The page of cards that holds the first selected agent."""
-    e, built, mdp = experiment, federation.built, federation.built.mdp
-    team, worlds = team_edits.members(e), e.environment.variants(e.agents, e.world_heterogeneity)
-    paces = e.paces
-    kinds: dict[object, list[int]] = {}
-    for k, member in enumerate(team):
-        kind = (
-            (member, k % worlds, k in e.off, k < e.faulty, paces[k]) if e.agents > EACH_ALONE else k
-        )
-        kinds.setdefault(kind, []).append(k)
-    groups = list(kinds.values())
-    size = int(np.clip(SHARE_VALUES // (2 * mdp.available.size), 1, MOST_CARDS))
-    first = next(i for i, group in enumerate(groups) if selected[0] in group) // size * size
-    absences = _absences(federation)
+def team_editor(e: Experiment, federation: Federation, selected: Sequence[int]) -> dict[str, Any]:
+    """The first selected agent stands for them all."""
+    built, mdp, team, k = federation.built, federation.built.mdp, team_edits.members(e), selected[0]
+    member, ids = team[k], federation.team.ids
+    start, _ = laid_start(mdp, member.policy, member.start)
+    others = {each.policy: j for j, each in reversed(list(enumerate(team))) if each != member}
+    homes = [(j, _home(team[j], mdp)) for j in sorted(others.values())[:MOST_HOMES]]
+    kinds = {team[j].policy.kind for j in selected}
+    is_graph = not built.layout and fits_a_graph(mdp)
     return {
         "mdp": mdp_layout(built, mdp.available, e.environment.tiling),
-        "draft": Draft.of(e.environment, mdp).model_dump()
-        if not built.layout and fits_a_graph(mdp)
-        else None,
-        "cards": [
-            _card(e, federation, team[group[0]], group) | {"absence": absences.get(group[0], "")}
-            for group in groups[first : first + size]
-        ],
-        "earlier": groups[first - size] if first else None,
-        "later": groups[first + size] if first + size < len(groups) else None,
-        "headline": coverage_headline(federation.coverage),
-        "numbers": coverage_numbers(federation),
+        "draft": Draft.of(e.environment, mdp).model_dump() if is_graph else None,
         "selected": list(selected),
+        "lead": {
+            "number": k,
+            "kind": member.policy.kind if len(kinds) == 1 else "",
+            "home": _home(member, mdp),
+            "starts": np.flatnonzero(start if start.any() else mdp.start).tolist(),
+            "ownStart": member.start is not None,
+            "policy": to_float32(team_edits.policy_of(member, mdp)),
+            "shares": rare_shares(
+                federation.coverage.mu[np.searchsorted(ids, k)] if k in ids else 0 * mdp.available
+            ),
+        },
+        "homes": [each for each in homes if each[1]],
         "kinds": team_edits.KINDS,
         "colours": style.AGENTS,
+        "settings": [*_settings(member, mdp), of_setting(PACE, float(e.paces[k]))],
     }
 
 
-def _card(
-    e: Experiment, federation: Federation, member: Member, agents: list[int]
-) -> dict[str, Any]:
-    mdp, policy, k = federation.built.mdp, member.policy, agents[0]
-    on, h = k not in e.off, e.focus if team_edits.is_by_hand(e) else 1
-    start, misfits = laid_start(mdp, policy, member.start)
-    misfits += policy.misfits(mdp)
-    words = policy.words
-    if not policy.laid_on(mdp, k).any() and misfits:
-        words = "does not fit this MDP, so acts uniformly"
-    elif h < 1 and policy.kind != "uniform":
-        words = f"{words}; uniform {readable(100 * (1 - h))}% of the time"
-    mu = (
-        federation.coverage.mu[np.searchsorted(federation.team.ids, k)] if on else 0 * mdp.available
-    )
-    settings = [
-        {
-            "name": name,
-            "title": each.title,
-            "help": each.help,
-            "stops": each.stops,
-            "value": getattr(policy, name),
-        }
-        for name, each in policy.own_settings().items()
+def about_agent(e: Experiment, federation: Federation, agent: int) -> list[str]:
+    """Sentences on what the agent does, what of that does not fit, and what it adds to the team."""
+    mdp, member = federation.built.mdp, team_edits.members(e)[agent]
+    start, misfits = laid_start(mdp, member.policy, member.start)
+    misfits += member.policy.misfits(mdp)
+    fits = not misfits or member.policy.laid_on(mdp, agent).any()
+    is_diluted = team_edits.is_by_hand(e) and e.focus < 1 and member.policy.kind != "uniform"
+    facts = [
+        member.policy.words if fits else "does not fit this MDP, so acts uniformly",
+        f"uniform {readable(100 * (1 - e.focus))}% of the time" if is_diluted else "",
+        _start(mdp, member, start),
+        _world(e, agent),
+        *traits(e, [agent])[0].values(),
     ]
-    settings.append(PACE | {"value": float(e.paces[k])})
-    return {
-        "agents": agents,
-        "title": _title(agents),
-        "on": on,
-        "words": words,
-        "facts": [fact for fact in (_start(mdp, member, start), _world(e, k)) if fact],
-        "misfit": f"Set aside: {listed(misfits, 2)}" if misfits else "",
-        "traits": traits(e, [k])[0],
-        "kind": policy.kind,
-        "settings": settings,
-        "action": policy.action if isinstance(policy, OneAction) else None,
-        "home": np.flatnonzero(policy.home(mdp)).tolist() if isinstance(policy, Territory) else [],
-        "starts": np.flatnonzero(start if start.any() else mdp.start).tolist(),
-        "ownStart": member.start is not None,
-        "policy": to_float32(team_edits.policy_of(member, mdp)),
-        "shares": rare_shares(mu),
-    }
+    sentences = [
+        f"Agent {agent} {', '.join(filter(None, facts))}.{_absence(federation, agent)}",
+        misfits and f"Set aside: {listed(misfits, 2)}.",
+    ]
+    return [each for each in sentences if each]
 
 
-def _title(agents: list[int]) -> str:
-    if len(agents) == 1:
-        return f"agent {agents[0]}"
-    return f"{len(agents):,} agents: {', '.join(map(str, agents[:2]))}{'…' if agents[2:] else ''}"
+def _home(member: Member, mdp: MDP) -> list[int]:
+    policy = member.policy
+    return np.flatnonzero(policy.home(mdp)).tolist() if isinstance(policy, Territory) else []
+
+
+def _settings(member: Member, mdp: MDP) -> list[Control]:
+    policy = member.policy
+    if isinstance(policy, OneAction):
+        actions = {name: name for name in mdp.actions}
+        chosen = policy.action if policy.action in actions else None
+        return [menu("action", "Action", chosen, actions, policy.action)]
+    return [of_setting(x, getattr(policy, name)) for name, x in policy.own_settings().items()]
 
 
 def _start(mdp: MDP, member: Member, start: np.ndarray) -> str:
@@ -139,15 +120,13 @@ def _world(e: Experiment, agent: int) -> str:
     return ", ".join(parts)
 
 
-def _absences(federation: Federation) -> dict[int, str]:
-    """What it would cost if one agent were off."""
+def _absence(federation: Federation, agent: int) -> str:
+    """What it would cost if the agent were off."""
     cover, ids = federation.coverage, federation.team.ids.tolist()
-    if len(ids) == 1:
-        return {}
-    lost, rarest = cover.exclusive.sum(axis=(1, 2)).tolist(), cover.without_each()[0]
-    words = {}
-    for k, count, mu_avg in zip(ids, lost, rarest, strict=True):
-        is_rarer = mu_avg < 0.99 * cover.mu_avg
-        cost = f"rarest share {readable(mu_avg, 2)}" if is_rarer else "no move is lost"
-        words[k] = f"{counted(count, 'move')} untried" if count else cost
-    return words
+    if agent not in ids or len(ids) == 1:
+        return ""
+    if lost := int(cover.exclusive[ids.index(agent)].sum()):
+        return f" Without it, {counted(lost, 'move')} would go untried."
+    if (mu_avg := cover.without_each()[0][ids.index(agent)]) < 0.99 * cover.mu_avg:
+        return f" Without it, μ_avg would be {readable(mu_avg, 2)}."
+    return " Without it, no move would be lost."

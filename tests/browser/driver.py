@@ -15,6 +15,7 @@ from fedq_core.experiment.links import from_token, to_token
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 PATIENCE = 60_000
+LAPTOP, PHONE = (1280, 720), (390, 800)
 
 expect.set_options(timeout=PATIENCE)
 
@@ -99,7 +100,8 @@ class Visit:
         return self.page.evaluate("rendered.requests")
 
     def control(self, key):
-        return self.page.locator(f".st-key-{key}, [class*=st-key-{key}--]")
+        ours = f".control[data-name='{key}']:visible"
+        return self.page.locator(f"{ours}, .st-key-{key}, [class*=st-key-{key}--]")
 
     def slide(self, key, *presses):
         for press in presses:
@@ -107,16 +109,22 @@ class Visit:
         self.settle()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label, exact=True).click()
-        self.page.keyboard.press("Control+a")
-        self.page.keyboard.type(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        menu = self.page.get_by_role("combobox", name=label, exact=True)
+        if menu.evaluate("menu => menu.tagName") == "SELECT":
+            menu.select_option(label=option)
+        else:
+            menu.click()
+            self.page.keyboard.press("Control+a")
+            self.page.keyboard.type(option)
+            self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
 
     def click(self, text):
-        self.page.locator("button:visible, a:visible").filter(
-            has=self.page.get_by_text(text, exact=True)
-        ).first.click()
+        buttons, words = (
+            self.page.locator("button:visible, a:visible"),
+            self.page.get_by_text(text, exact=True),
+        )
+        buttons.filter(has=words).or_(buttons.and_(words)).first.click()
         self.settle()
 
     def upload(self, *paths):
@@ -126,7 +134,9 @@ class Visit:
         self.settle()
 
     def type_in(self, label, text):
-        box = self.page.get_by_role("textbox", name=label, exact=True)
+        box = self.page.get_by_role(
+            "textbox", name=label, exact=True
+        ).last  # not the sidebar's twin
         box.fill(text)
         box.press("Enter")
         self.settle()
@@ -139,6 +149,12 @@ class Visit:
                 break
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
+    def cell(self, row, column, across=0.5, down=0.5):
+        """A point in a cell of the grid that is being edited."""
+        canvas = self.page.locator(".picture > canvas:visible")
+        box, side = canvas.bounding_box(), canvas.evaluate("canvas => canvas.picture.scale")
+        return box["x"] + (column + across) * side, box["y"] + (row + down) * side
+
     def drag(self, begin, end):
         self.page.mouse.move(*begin)
         self.page.mouse.down()
@@ -150,9 +166,10 @@ class Visit:
         self.page.wait_for_selector(".st-key-top")
         self.settle()
 
-    def curves(self):
-        self.page.wait_for_selector(".st-key-curves .scatterlayer .trace")
-        return drawn_curves(self.page)
+    def curves(self, with_before=False):
+        self.page.wait_for_selector(".curves .scatterlayer .trace")
+        drawn = drawn_curves(self.page).items()
+        return {name: y for name, y in drawn if with_before or not name.endswith(", before")}
 
     def numbers(self):
         """μ_min, μ_avg and C_het."""

@@ -15,6 +15,7 @@ VIEWS = [
     ("", MACHINE, {"best": "on"}),
     ("Environment", SHORT, {}),
     ("Environment", MACHINE, {}),
+    ("Environment", MACHINE, {"editor": "table", "more": "on", "beyond": "on"}),
     ("Agents", SHORT.replace(off=[1]), {}),
     ("Agents", MACHINE, {}),
     ("Inside_a_round", SHORT, {}),

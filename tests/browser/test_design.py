@@ -14,23 +14,19 @@ from tests.processes import dashboard, wait_until
 SHORT = fq.Experiment(steps=1000, runs=2)
 
 
-def cell(here, row, column):
-    box = here.page.get_by_label(f"row {row}, column {column}:").bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
 def test_paint_edit_and_share(visit):
     here = visit("Environment", SHORT)
     mouse = here.page.mouse
-    mouse.move(*cell(here, 2, 0))
+    mouse.move(*here.cell(2, 0))
     mouse.down()
-    mouse.move(*cell(here, 2, 3))
+    mouse.move(*here.cell(2, 3))
     mouse.up()
     here.page.get_by_role("button", name="Pit", exact=True).click()
     for at in ((4, 1), (4, 2), (0, 5)):  # quicker than the server answers
-        mouse.click(*cell(here, *at))
+        mouse.click(*here.cell(*at))
     here.page.get_by_role("button", name="Start", exact=True).click()
-    here.page.get_by_label("row 0, column 0:").press("ArrowRight")
+    for _ in range(4):  # from the last cell that was painted
+        here.page.get_by_role("application").press("ArrowLeft")
     here.page.keyboard.press("Enter")
     here.settle()
     assert here.experiment.environment.map == (
@@ -42,13 +38,12 @@ def test_paint_edit_and_share(visit):
         ".....G",
     )
 
-    here.click("Agents")
+    here.click("Team")
     here.click("Uniform")
     here.type_in("Probability of up", "0.5")
     here.type_in("Probability of right", "2/5")
     assert here.experiment.policies[0].rows[0] == ("r0c0", pytest.approx((0.5, 0.4, 0.05, 0.05)))
 
-    here.click("Explore")
     here.click("Share")
     link = here.page.get_by_test_id("stCode").first.inner_text().strip()
     with dashboard() as (url, _):
@@ -58,7 +53,7 @@ def test_paint_edit_and_share(visit):
 
 def test_no_stroke_is_lost_however_fast_they_come(visit):
     here = visit("Environment", SHORT)
-    spots = [cell(here, row, column) for row in range(5) for column in range(6)]
+    spots = [here.cell(row, column) for row in range(5) for column in range(6)]
     for pause, spot in enumerate(spots):
         here.page.mouse.click(*spot)
         here.page.wait_for_timeout(pause % 7)
@@ -91,7 +86,7 @@ def test_labels_stay_text_on_every_page(visit, tmp_path):
     here.click("Use")
     assert all(label in here.text for label in HOSTILE)
     with here.page.expect_download() as download:
-        here.click("CSV")
+        here.click("Save as CSV")
     assert fq.load_mdp(download.value.path()).digest == mdp.digest
     (faulty := tmp_path / "faulty.csv").write_text(
         "s,a,to,p,r\n"
@@ -100,7 +95,7 @@ def test_labels_stay_text_on_every_page(visit, tmp_path):
     main = here.page.get_by_test_id("stMain")
     here.upload(faulty)
     assert all(f"{label} www.example.com :smile: a@b.org" in here.text for label in HOSTILE)
-    for title in ("Environment", "Explore", "Agents", "Inside a round"):
+    for title in ("World", "Table", "Look", "Team", "Inside a round"):
         assert not main.locator(
             "img[alt=a], b:text-is('x'), a[href*='example'], a[href^=mailto]"
         ).count()
@@ -119,15 +114,15 @@ def test_a_log_brings_its_mdp_and_its_team_in_one_step(visit, tmp_path):
     here.settle()
     here.click("Use")
     truth = logs.true_mdp()
-    value = float(re.search(r"from the start is ([\d.]+) ", here.text)[1])
+    value = float(re.search(r"from the start is ([\d.]+)", here.text)[1])
     assert value == pytest.approx(fq.solve(truth).v[logs.STARTS].mean(), rel=0.02)
-    here.click("Agents")
+    here.click("Team")
     cover = fq.coverage(truth, logs.POLICIES, logs.STARTS)
     expected = [cover.mu_min, cover.mu_avg, cover.c_het]
     assert list(map(float, here.numbers())) == pytest.approx(expected, rel=0.1)
-    assert all(
-        f"starts in {start}" in here.page.locator(".cards").inner_text() for start in logs.STARTS
-    )
+    for agent, start in enumerate(logs.STARTS):
+        here.type_in("Agents to edit", str(agent))
+        assert f"starts in {start}" in here.text
 
 
 def test_work_ends_when_its_visitor_leaves(visit):

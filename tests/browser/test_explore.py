@@ -1,4 +1,3 @@
-import re
 import sys
 
 import pandas as pd
@@ -10,6 +9,10 @@ from fedq_core.ui.frame.shell import PAGES
 from tests.browser.driver import means
 from tests.helpers import ROOT
 from tests.processes import dashboard, free_port
+
+
+def typed_in(sidebar):
+    return [box.input_value() for box in sidebar.get_by_role("textbox").all()]
 
 
 def test_charts_and_c_het_follow_the_controls(visit):
@@ -28,6 +31,7 @@ def test_charts_and_c_het_follow_the_controls(visit):
         assert here.numbers()[2] == ("1" if key == "heterogeneity" else "4")
     here.click("Pooled")
     here.click("Alone")
+    here.click("World")
     here.choose("Environment", "FrozenLake")
     expected = expected.replace(
         methods=["eqavg", "imavg", "pooled"], environment={"kind": "gymnasium"}
@@ -42,12 +46,9 @@ def test_charts_and_c_het_follow_the_controls(visit):
 def test_the_sidebar_shows_the_experiment_on_every_page(visit):
     here = visit(experiment=fq.Experiment(steps=1000))
     sidebar = here.page.get_by_test_id("stSidebar")
-    shown = re.compile(
-        r"Agents K\s*9\s*Heterogeneity\s*1\s*.*τ\s*100\s*Steps T\s*1,000\s*.*η\s*0\.15"
-    )
-    for title in ("Environment", "Agents", "Explore"):
+    for title in ("Inside a round", "Paper", "Explore"):
         here.click(title)
-        expect(sidebar).to_contain_text(shown, use_inner_text=True)
+        assert typed_in(sidebar) == ["9", "1", "100", "1,000", "0.15"]
     here.slide("agents", "ArrowRight")
     assert here.experiment == fq.Experiment(steps=1000, agents=12)
 
@@ -55,12 +56,12 @@ def test_the_sidebar_shows_the_experiment_on_every_page(visit):
 def test_going_back_from_a_page_in_mid_run_keeps_the_sidebar(visit):
     slow = ",".join(map(str, range(100, 108)))
     here = visit(experiment=fq.Experiment(runs=4), at_agents=slow)
-    before = here.page.get_by_test_id("stSidebar").inner_text()
+    before = typed_in(sidebar := here.page.get_by_test_id("stSidebar"))
     here.page.get_by_role("link", name="Sweeps").click()
     expect(here.page.get_by_role("button", name="Stop")).to_be_visible()
     here.page.go_back()
     here.settle()
-    assert here.page.get_by_test_id("stSidebar").inner_text() == before
+    assert typed_in(sidebar) == before != []
 
 
 def test_downloads(visit):
@@ -118,25 +119,24 @@ def test_a_deep_link_to_a_cold_streamlit_run_and_a_restart(visit):
         here = visit(url + "Agents", fq.Experiment(agents=4))
         here.slide("agents", "ArrowRight")
         assert here.numbers()[2] == "6"
-        here.click("Explore")
+        here.click("Inside a round")
         here.slide("agents", "ArrowRight")
         here.page.go_back()
         here.settle()
-        assert "Agents" in here.page.url and here.experiment.agents == 8
+        assert "mode=team" in here.page.url and here.experiment.agents == 8
         here.slide("agents", "ArrowRight")
     with dashboard(command, port, cwd=ROOT):
         expect(here.page.get_by_role("button", name="Undo")).to_be_disabled()  # a new session
         here.settle()
-        assert here.numbers()[2] == "9" and here.page.title().startswith("Agents")
+        assert here.numbers()[2] == "9" and here.page.title().startswith("Explore")
 
 
 def test_a_restart_keeps_the_edits_since_the_last_link_and_takes_the_next(visit):
     with dashboard(port=(port := free_port())) as (url, _):
-        here = visit(url + "Agents")
+        here = visit(url + "Inside_a_round")
         here.click("Explore")
         here.slide("agents", *["ArrowLeft"] * 3)
         here.click("Present")
-        here.click("Start presenting")
     app = here.page.get_by_test_id("stApp")
     expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
     with dashboard(port=port):

@@ -23,7 +23,7 @@ ROWS = CLASSICS["Machine repair"].rows
 
 @pytest.fixture
 def editor(mount):
-    """The editor alone, as wide as on a laptop. Its `history` is what Python has been told."""
+    """The editor alone, with graph and tables. Its `history` is what Python has been told."""
 
     def open_editor(experiment, draft=None, **options):
         history = History(EditorState(experiment, draft))
@@ -36,7 +36,7 @@ def editor(mount):
         def take(fields):
             history.record(history.now.with_draft(Draft.read(fields)))
 
-        here = mount("mdp_editor/mdp_editor", contents, take, size=(1108, 768), **options)
+        here = mount("mdp_editor/mdp_editor", contents, take, size=(620, 1100), **options)
         here.history = history
         return here
 
@@ -123,7 +123,7 @@ def assert_legible(here):
 def draw_the_machine(here):
     """Without ever waiting for the server."""
     pen = Pen(here)
-    here.click("Blank")
+    here.choose("Environment", "New graph")
     pen.gestures += 1
     for across, name in ((0.17, "good"), (0.5, "worn"), (0.83, "broken")):
         pen.click(pen.spot(across, 0.5))
@@ -168,13 +168,15 @@ def test_the_classics_are_legible(editor, name):
 def test_quick_edits_survive_a_reload_the_link_and_a_restart(visit):
     with dashboard(port=(port := free_port())) as (url, _):
         pen = Pen(here := visit(url + "Environment", SHORT))
-        here.click("Blank")
+        here.choose("Environment", "New graph")
         for i in range(6):  # states alone are no MDP yet
             pen.click(pen.spot(0.1 + 0.16 * i, 0.2 + 0.6 * (i % 2)))
             pen.type(f"n{i}")
         here.settle()
         here.reload()
-        assert cells(here, "states") == [[f"n{i}"] for i in range(6)] and here.experiment == SHORT
+        assert (
+            cells(here, "states") == [[f"n{i}", ""] for i in range(6)] and here.experiment == SHORT
+        )
         for i in range(5):
             pen.action(f"n{i}", f"n{i + 1}")
             pen.type("go", str(i))
@@ -196,7 +198,7 @@ def test_quick_edits_survive_a_reload_the_link_and_a_restart(visit):
 def test_any_gestures_keep_a_distribution_and_as_many_undos_restore_the_start(editor):
     pen, rng = Pen(here := editor(MACHINE)), random.Random(0)
     for _ in range(16):
-        states = [name for (name,) in cells(here, "states")]
+        states = [name for name, _ in cells(here, "states")]
         state, action, *_ = rng.choice(cells(here))
         match rng.randrange(6):
             case 0:
@@ -249,7 +251,8 @@ def test_starts_and_terminal_states_are_marked_on_the_picture(editor):
 @pytest.mark.parametrize("separator", ["\t", ","])
 def test_a_paste_lands_whole(visit, separator):
     here = visit("Environment", SHORT)
-    here.click("Blank")
+    here.choose("Environment", "New graph")
+    here.click("Table")
     assert cells(here) == cells(here, "states") == []
     text = "".join(separator.join(map(str, row)) + "\r\n" for row in ROWS)
     paste(here, "State of outcomes row 1", text)
@@ -285,7 +288,8 @@ def test_a_pasted_table_and_the_same_table_uploaded_give_one_mdp(visit, tmp_path
 
 def test_what_is_typed_straight_after_a_paste_keeps_it(visit):
     here = visit("Environment", SHORT)
-    here.click("Blank")
+    here.choose("Environment", "New graph")
+    here.click("Table")
     here.page.get_by_label("State of outcomes row 1", exact=True).evaluate(
         """input => {
           const clipboardData = new DataTransfer();
@@ -302,29 +306,49 @@ def test_what_is_typed_straight_after_a_paste_keeps_it(visit):
 
 def test_a_long_paste_lands_whole_and_one_too_wide_is_refused(visit):
     here = visit("Environment", SHORT)
-    here.click("Blank")
+    here.choose("Environment", "New graph")
+    here.click("Table")
     paste(here, "Reward of outcomes row 1", "a\tb\tc\n" * 2)
     assert "has 3 columns" in here.text and not cells(here)
     paste(here, "State of outcomes row 1", "".join(f"{i},go,{i + 1},1,0\n" for i in range(130)))
     assert len(rows_of(here.experiment)) == 130
-    expect(here.page.get_by_text("so it has only the tables")).to_be_visible()
+    expect(here.page.locator(".graph")).to_be_hidden()
 
 
 def test_a_half_typed_table_survives_everything_and_can_be_undone(visit):
-    here = visit("Environment", MACHINE)
+    here = visit("Environment", MACHINE, editor="table")
     here.type_in("Probability of outcomes row 1", "0.2")
     assert "Row 1 sums to 0.5" in here.text and here.experiment == MACHINE
-    here.page.get_by_label("Start of states row 2").check()
-    here.click("Agents")
+    here.type_in("Start of states row 2", "1")
+    here.click("Team")
     assert "unfinished" in here.text
-    here.click("Environment")
+    here.click("World")
     here.reload()
-    here.click("Blank")
+    here.choose("Environment", "New graph")
     assert cells(here) == []
     here.click("Undo")
     here.click("Normalise those rows")
     assert [row[3] for row in rows_of(here.experiment)[:2]] == [0.4, 0.6]
     assert here.experiment.environment.start == (0, 1, 0)
-    here.page.get_by_label("Remove outcomes row 3").click()
+    here.click("Table")
+    here.page.get_by_label("Remove outcomes row 3").dblclick()
     here.settle()
     assert len(rows_of(here.experiment)) == 8
+
+
+def test_the_weights_of_starts_are_shown_and_outlast_other_edits(editor):
+    world = MACHINE.environment.replace(start=(0.7, 0.3, 0))
+    pen = Pen(here := editor(MACHINE.replace(environment=world)))
+    assert [weight for _, weight in cells(here, "states")] == ["0.7", "0.3", ""]
+    pen.click(pen.state("broken"))
+    for tick in (True, False):
+        here.page.locator(".form").get_by_label("Start").set_checked(tick)
+    here.settle()
+    assert here.history.now.experiment.environment.start == pytest.approx((0.7, 0.3, 0))
+
+
+def test_a_state_that_is_retyped_keeps_its_start(editor):
+    states, row = [("a", 0, 0, 1), ("b", 1, 1, 0)], ("a", "go", "b", "1", "0", False)
+    here = editor(SHORT, Draft(states=states, rows=[row]))
+    here.type_in("State of outcomes row 1", "home")
+    assert sorted(cells(here, "states")) == [["b", ""], ["home", "1"]]

@@ -29,9 +29,9 @@ def shared_link(here):
 def test_an_instructors_links_show_the_same_after_a_restart(visit):
     with dashboard(port=(port := free_port())) as (url, _):
         here = visit(url + "Environment", fq.Experiment(steps=5000), size=PROJECTOR)
-        here.page.get_by_label("row 2, column 2: open").click()
+        here.page.mouse.click(*here.cell(2, 2))
         here.settle()
-        here.click("Explore")
+        here.click("Look")
         here.click("Pin")
         here.slide("heterogeneity", "Home")
         here.click("Why?")
@@ -73,8 +73,8 @@ def test_a_researchers_sweep_is_reproduced_by_its_command(visit, tmp_path, monke
     here.click("Undo")
     assert "Imported" not in here.text
     here.click("Use")
-    here.click("Agents")
-    here.page.get_by_text("Policies in a file").click()
+    here.click("Team")
+    here.click("File")
     here.upload("team.xlsx")
     here.click("Use")
     assert "North is agent 0, South is agent 1 and East is agent 2" in here.text
@@ -126,4 +126,5 @@ def test_a_careless_visitor_loses_no_edit_and_sees_no_stale_chart(visit, seed):
         here.settle()
         assert here.experiment == expected and here.curves() == means(expected)
         for name in ends:
-            assert here.control(name).inner_text().split()[-1] == f"{expected.value(name):,g}"
+            box = here.control(name).get_by_role("textbox")
+            assert box.input_value() == f"{expected.value(name):,g}"

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 import fedq_core as fq
-from tests.browser.driver import means
+from tests.browser.driver import LAPTOP, means
 
 BLESSING = fq.example("blessing")
-LAPTOP = (1280, 720)
+RELEASED_CONTROLS = 66  # counted in the same way
 SCREENS = {
     "blessing": BLESSING,
     "paper": fq.example("paper"),
@@ -27,7 +27,6 @@ def drag_playhead(here, share):
     here.page.mouse.move(knob["x"] + 7, knob["y"] + 7)
     here.page.mouse.down()
     here.page.mouse.move(plot["x"] + share * plot["width"], knob["y"], steps=8)
-    here.page.mouse.up()
 
 
 def step(here):
@@ -52,8 +51,17 @@ def test_the_first_screen_has_it_all_in_few_words(visit, name):
         for box in (each.bounding_box() for each in here.page.locator(part).all() or [None]):
             assert box["x"] + box["width"] <= 1280 and box["y"] + box["height"] <= 720
             assert min(box["width"], box["height"]) > 20
-    prose = " ".join(here.page.locator(".fedq-run h2, [class^=fedq-] p:visible").all_inner_texts())
+    prose = " ".join(
+        here.page.locator(".fedq-workbench h2:visible, [class^=fedq-] p:visible").all_inner_texts()
+    )
     assert 10 < len(prose.split()) <= 40
+
+
+def test_the_opening_screen_has_no_more_controls_than_fedq_2(visit):
+    controls = visit(size=LAPTOP).page.locator(
+        ":is(a, button, input, select, [role=slider]):visible"
+    )
+    assert 30 < controls.count() <= RELEASED_CONTROLS
 
 
 @pytest.mark.parametrize(("name", "pair"), [("blessing", 57), ("paper", 27), ("riverswim", 9)])
@@ -65,6 +73,9 @@ def test_dragging_the_playhead_shows_the_librarys_values_with_no_rerun(visit, na
     at_the_end = pixels(canvas)
     drag_playhead(here, 0.4)
     assert step(here) == 0.4 * experiment.steps and pixels(canvas) != at_the_end
+    assert here.runs_asked_for == runs
+    here.page.mouse.up()
+    here.settle()
 
     stopped = fq.run(experiment.replace(steps=step(here)))
     title, *cells = tip_at(here, canvas, pair)
@@ -75,10 +86,17 @@ def test_dragging_the_playhead_shows_the_librarys_values_with_no_rerun(visit, na
         for label, q in (expected | {"Q*": stopped.optimum.q}).items()
     }
     error = stopped.results["eqavg"].error[:, -1].mean()
-    assert float(here.page.locator(".dot").first.inner_text()) == pytest.approx(error, rel=0.01)
-    assert here.runs_asked_for == runs
+    assert float(here.page.locator(".marks .dot").first.inner_text()) == pytest.approx(
+        error, rel=0.01
+    )
     here.slide("agents", "ArrowRight")
-    assert here.runs_asked_for > runs and step(here) == 0.4 * experiment.steps
+    assert step(here) == 0.4 * experiment.steps
+    here.click("Error")
+    here.click("Mean μ")
+    here.reload()
+    assert step(here) == 0.4 * experiment.steps
+    for tab in ("Error", "Mean μ"):
+        expect(here.page.get_by_role("button", name=tab, pressed=True)).to_be_visible()
 
 
 def test_the_playhead_plays_takes_keys_and_leads_to_its_round(visit):
@@ -96,7 +114,7 @@ def test_the_playhead_plays_takes_keys_and_leads_to_its_round(visit):
     assert step(here) == 3600
 
 
-def test_agents_are_lit_enlarged_and_switched_off(visit):
+def test_agents_are_lit_and_switched_off(visit):
     here, cover = visit(), fq.run(BLESSING).coverage
     shares = here.page.locator(".heat").evaluate("heat => heat.data[0].customdata")
     assert np.array(shares, float)[7:13, 14:] == pytest.approx(
@@ -115,10 +133,11 @@ def test_agents_are_lit_enlarged_and_switched_off(visit):
     agent.hover()
     assert pixels(large) != before[0] and pixels(table) != before[1]
     agent.click()
-    here.click("Switch off")
-    assert here.experiment == BLESSING.replace(off=[0]) and "Nobody tries 8 of" in here.text
-    here.click("Switch on")
-    assert here.experiment == BLESSING
+    here.page.get_by_role("switch", name="On", exact=True).click()
+    here.settle()
+    assert here.experiment == BLESSING.replace(off=[0]) and here.numbers()[1] == "0"
+    here.click("Look")
+    assert "Nobody tries 8 of" in here.text
 
 
 def test_pins_present_and_copy(visit):
@@ -137,10 +156,9 @@ def test_pins_present_and_copy(visit):
     here.page.keyboard.press("Escape")
 
     here.click("Present")
-    here.click("Start presenting")
     there = visit(here.page.url, size=LAPTOP)
     expect(there.page.get_by_test_id("stSidebar")).to_be_hidden()
-    assert there.page.get_by_test_id("stSlider").count() == 1
+    assert there.page.locator("[type=range]:visible").count() == 1
     verdict = there.page.locator(".fedq-verdict").bounding_box()
     assert verdict["height"] > 30 and verdict["y"] + verdict["height"] <= 720
     there.slide("heterogeneity", "Home")

@@ -104,10 +104,11 @@ def test_what_is_beyond_the_paper_is_hidden_until_it_is_on_and_then_shows_everyw
     here.type_in("Faulty agents", "1")
     here.type_in("Unequal pace", "0.5")
     assert here.page.locator(".agents .trait").all_inner_texts() == ["faulty", *["slow"] * 8]
-    here.click("Agents")
+    here.page.get_by_label("Agent 1", exact=True).click()
+    here.settle()
     assert "8 slow · 1 faulty" in here.text
-    expect(here.page.locator(".card").nth(1)).to_contain_text("at 10% pace")
+    assert "at 10% pace" in here.text
     here.type_in("Pace", "0.5")
-    assert here.experiment.pace == (0.5,)
+    assert here.experiment.pace == (None, 0.5)
     here.click("Inside a round")
     expect(here.page.locator(".method").nth(1)).to_contain_text("faulty")

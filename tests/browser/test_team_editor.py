@@ -1,4 +1,4 @@
-"""The Agents page."""
+"""The workbench's Team mode."""
 
 import pytest
 from playwright.sync_api import expect
@@ -10,46 +10,73 @@ from fedq_core.runs.federation import federation_of
 SHORT = fq.Experiment(steps=300, runs=2)
 
 
-def press(here, name):
-    here.page.get_by_role("button", name=name).first.click()
-
-
-def cell(here, row, column, across=0.5, down=0.5):
-    box = here.page.locator(".picture canvas").bounding_box()
-    return box["x"] + (column + across) * box["width"] / 6, box["y"] + (row + down) * box[
-        "height"
-    ] / 6
-
-
-def test_four_agents_get_four_policies_in_nine_gestures(visit):
-    here = visit("Agents", SHORT, size=(1280, 720))
-    here.type_in("Agents K", "4")
-    for agent, kind in enumerate(["Uniform", "One action", "Noisy expert", "Random"]):
-        press(here, f"agent {agent}:")
-        press(here, kind)
+def press(here, name, **how):
+    here.page.get_by_role("button", name=name, exact=True).click(**how)
     here.settle()
-    words = ["acts uniformly", "plays “right”", "follows Q*, ε = 0.2", "has random habits"]
-    for card, text in zip(here.page.locator(".card").all(), words, strict=True):
-        expect(card).to_be_in_viewport(ratio=1)
-        expect(card).to_contain_text(text)
-    expect(here.page.get_by_role("combobox", name="Team")).to_have_value("Your team")
-    unevenness = [float(here.numbers()[2])]
-    for h in ("0.3", "0"):
-        here.type_in("Heterogeneity", h)
-        unevenness.append(float(here.numbers()[2]))
-    assert unevenness[0] > unevenness[1] > unevenness[2] == 1
+
+
+def type_boxes(here, texts, pause):
+    for text in texts:
+        here.page.keyboard.type(text, delay=pause)
+        here.page.keyboard.press("Tab", delay=pause)
+
+
+def test_four_agents_get_four_policies_however_quickly_they_are_clicked(visit):
+    here = visit(experiment=SHORT.replace(agents=4), mode="team")
+    for agent, kind in enumerate(["Uniform", "One action", "Noisy expert", "Random"]):
+        for name in (f"Agent {agent}", kind):
+            here.page.get_by_role("button", name=name, exact=True).click()
+    here.settle()
+    kinds = [policy.kind for policy in here.experiment.policies]
+    assert kinds == ["uniform", "action", "greedy", "random"]
+    assert "Agent 3 has random habits" in here.text
+    expect(here.page.get_by_role("combobox", name="Team")).to_have_value("own")
+
+
+def test_a_whole_policy_is_typed_with_real_keys(visit):
+    machine = SHORT.replace(environment=CATALOGUE["Machine repair"], agents=2, team="specialists")
+    here = visit(experiment=machine, mode="team")
+    keys = here.page.keyboard
+    typed = ["1/4", "0,9", "35%"]
+    here.page.get_by_role("combobox", name="In state").focus()
+    for text in typed:
+        keys.press("Tab")
+        keys.type(text, delay=15)
+        for key in ("Shift+Tab", "ArrowDown"):
+            keys.press(key)
+    here.settle()
+    chances = federation_of(here.experiment).policies[0, :, 0]
+    assert chances == pytest.approx([0.25, 0.9, 0.35])
+
+
+@pytest.mark.parametrize("pause", [0, 60])
+def test_typing_replaces_what_a_box_held_whenever_the_answers_come(visit, pause):
+    here = visit(experiment=SHORT, mode="team")
+    here.page.get_by_role("textbox", name="Pull").focus()
+    type_boxes(here, ["0.5", "0.5"], pause)
+    here.settle()
+    assert (here.experiment.policies[0].pull, here.experiment.paces[0]) == (0.5, 0.5)
+    for kind in ("Uniform", "My own"):
+        press(here, kind)
+    here.page.get_by_role("textbox", name="Probability of up").focus()
+    type_boxes(here, ["1/2", "1/4", "1/4", "0"], pause)
+    here.settle()
+    assert federation_of(here.experiment).policies[0, 0] == pytest.approx([0.5, 0.25, 0.25, 0])
+    here.type_in("Probability of up", "2")
+    assert "from 0 to 1, but is" in here.text
+    expect(here.page.get_by_role("textbox", name="Probability of up")).to_have_value("0.5")
 
 
 def test_territories_moves_and_starts_are_set_on_the_picture(visit):
-    here = visit("Agents", SHORT)
+    here = visit(experiment=SHORT, mode="team")
     press(here, "Territories")
-    here.drag(cell(here, 3, 0), cell(here, 3, 2))
-    here.page.mouse.click(*cell(here, 0, 0))
-    press(here, "agent 8:")
+    here.drag(here.cell(3, 0), here.cell(3, 2))
+    here.page.mouse.click(*here.cell(0, 0))
+    press(here, "Agent 8")
     press(here, "Start")
-    here.page.mouse.click(*cell(here, 2, 3))
+    here.page.mouse.click(*here.cell(2, 3))
     press(here, "Moves")
-    here.drag(cell(here, 5, 0, across=0.1), cell(here, 5, 2))
+    here.drag(here.cell(5, 0, across=0.1), here.cell(5, 2))
     here.settle()
     first, *_, last = here.experiment.members
     assert set(first.policy.states) == {"r0c1", "r1c0", "r1c1", "r3c0", "r3c1", "r3c2"}
@@ -59,31 +86,27 @@ def test_territories_moves_and_starts_are_set_on_the_picture(visit):
     assert (policies[1:8] == before[1:8]).all()
 
 
-def test_agents_are_added_copied_removed_and_edited_together(visit):
+def test_agents_are_copied_removed_and_edited_together(visit):
     team = SHORT.replace(environment=CATALOGUE["Machine repair"], agents=2, team="specialists")
-    here = visit("Agents", team)
-    for name in ("Copy agent 1", "Add an agent", "Remove agent 0"):
+    here = visit(experiment=team, mode="team", agent="1")
+    for name in ("Copy", "Copy", "Agent 0"):
         press(here, name)
-        here.settle()
-    assert [policy.words for policy in here.experiment.policies] == ["plays “fix”"] * 2 + [
-        "acts uniformly"
-    ]
-    here.page.get_by_label("Select agent 2").check()
+    press(here, "Remove", click_count=2)
+    assert [policy.words for policy in here.experiment.policies] == ["plays “fix”"] * 3
+    press(here, "Agent 2", modifiers=["Shift"])
     here.page.mouse.click(*here.centre("worn, run", ".dot"))
-    here.page.get_by_role("switch", name="Switch agent 1").click()
+    here.type_in("Agents to edit", "1")
+    here.page.get_by_role("switch", name="On", exact=True).click()
     here.settle()
     assert federation_of(here.experiment).policies[:, 1].tolist() == [[1, 0], [0, 1], [1, 0]]
     assert here.experiment.off == (1,)
 
 
-def test_a_large_team_has_a_card_for_each_kind(visit):
-    here = visit("Agents", SHORT.replace(agents=300, team="specialists"))
-    expect(here.page.locator(".card b")).to_have_text(
-        [f"75 agents: {k}, {k + 4}…" for k in range(4)]
-    )
-    press(here, "75 agents: 2")
+def test_in_a_large_team_a_map_stands_for_each_kind(visit):
+    here = visit(experiment=SHORT.replace(agents=300, team="specialists"))
+    expect(here.page.locator(".agents button")).to_have_count(4)
+    press(here, "Agent 2")
+    assert "75 agents" in here.text
     press(here, "Uniform")
-    here.settle()
-    assert [k for k, p in enumerate(here.experiment.policies) if p.kind == "uniform"] == list(
-        range(2, 300, 4)
-    )
+    uniform = [k for k, p in enumerate(here.experiment.policies) if p.kind == "uniform"]
+    assert uniform == list(range(2, 300, 4))

@@ -13,7 +13,7 @@ from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.environments import CATALOGUE, Grid
 from fedq_core.experiment.history import EditorState, History
 from fedq_core.explain.idle import why_idle
-from fedq_core.figures.team_editor import team_editor
+from fedq_core.figures.team_editor import about_agent, team_editor
 from fedq_core.formats import policy_table
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import WRITERS, read_files
@@ -123,13 +123,13 @@ def test_changing_one_agent_changes_no_other(seed):
 
 
 @given(SEEDS)
-def test_a_card_shows_what_runs_and_focus_runs_down_to_one(seed):
+def test_the_editor_shows_what_runs_and_focus_runs_down_to_one(seed):
     e = team_edits.with_another(some_team(seed)).replace(focus=1, off=())
     federation = federation_of(e)
-    for card in team_editor(e, federation, [0])["cards"]:
-        k = card["agents"][0]
-        assert card["policy"] == pytest.approx(federation.policies[k].ravel(), abs=1e-6)
-        assert card["starts"] == np.flatnonzero(federation.starts[k]).tolist()
+    for k in range(e.agents):
+        lead = team_editor(e, federation, [k])["lead"]
+        assert lead["policy"] == pytest.approx(federation.policies[k].ravel(), abs=1e-6)
+        assert lead["starts"] == np.flatnonzero(federation.starts[k]).tolist()
     if federation.world_gaps is None:
         assert federation_of(e.replace(focus=0)).coverage.c_het == pytest.approx(1)
 
@@ -160,12 +160,10 @@ def test_the_library_saves_several_models(ending, tmp_path):
     assert [mdp.digest for mdp in fq.load_models(path)] == [mdp.digest for mdp in saved]
 
 
-def test_each_card_names_its_model_and_unused_models_are_reported():
+def test_each_agent_names_its_model_and_unused_models_are_reported():
     e = fq.Experiment(environment=models(1), agents=2)
-    assert [card["facts"] for card in team_editor(e, federation_of(e), [0])["cards"]] == [
-        ["in model 0"],
-        ["in model 1"],
-    ]
+    for k in range(2):
+        assert f"in model {k}." in about_agent(e, federation_of(e), k)[0]
     assert "only the first 2 of the 3 models" in federation_of(e).notes[0]
 
 
@@ -184,12 +182,13 @@ def test_a_policy_file_goes_to_the_agents_that_it_names(column, changed):
     assert np.flatnonzero(differs).tolist() == changed
 
 
-def test_a_cards_absence_is_what_switching_it_off_does():
+def test_an_agents_absence_is_what_switching_it_off_does():
     e = fq.example("blessing")
-    for card in team_editor(e, federation_of(e), [0])["cards"]:
-        without = federation_of(e.replace(off=card["agents"])).coverage
+    for k in range(e.agents):
+        without = federation_of(e.replace(off=[k])).coverage
         lost, rarest = without.uncovered.sum(), readable(without.mu_avg, 2)
-        assert card["absence"] == (f"{lost} moves untried" if lost else f"rarest share {rarest}")
+        cost = f"{lost} moves would go untried" if lost else f"μ_avg would be {rarest}"
+        assert about_agent(e, federation_of(e), k)[0].endswith(f"Without it, {cost}.")
 
 
 @given(SEEDS)

@@ -55,7 +55,7 @@ def test_extreme_links_are_refused_or_wait_or_stay_within_memory(seed, monkeypat
 )
 def test_what_is_too_large_to_draw_is_refused_unbuilt(environment, message):
     cache.shared().clear()
-    for page in ("Explore", "Environment", "Agents"):
+    for page in ("Look", "World", "Team"):
         app = open_page(page, fq.Experiment(environment=environment, agents=1))
         assert message in app.error[0].value and not app.session_state["fedq"].estimated
 
@@ -80,7 +80,7 @@ def test_all_that_a_page_holds_counts_against_the_memory_limit(monkeypatch):
 
 def test_a_page_sends_no_more_than_its_limit(monkeypatch):
     monkeypatch.setattr(views, "MOST_SENT", 5000)
-    assert "to the browser" in open_page("Agents").error[0].value
+    assert "to the browser" in open_page("Team").error[0].value
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from fedq_core.teaching.lessons import lesson_files
 from fedq_core.ui.frame.shell import PAGES
 from fedq_core.ui.kit import work
 from tests.helpers import METHODS, from_rows, hostile_mdp
-from tests.visitor import checked, open_page, sent, shown_by, visit
+from tests.visitor import MODES, change, checked, control_of, open_page, send, sent, shown_by, visit
 
 SHORT = fq.Experiment(steps=300, runs=2)
 NEVER_MOVES = {"policies": [{"kind": "action", "action": "up"}], "starts": ["r0c0"], "agents": 9}
-WITH_CHARTS = ("explore/run_view", "lessons/lesson_view", "page/chart_view", "sweeps/sweep_view")
+WITH_CHARTS = ("workbench/workbench", "lessons/lesson_view", "page/chart_view", "sweeps/sweep_view")
 EXTREMES = {
     "one state, action, agent and run": {
         "environment": from_rows([(0, 0, 0, 1, 1)]),
@@ -35,9 +35,10 @@ VIEWS = [
     ("Explore", {"axis": "rounds"}),
     ("Explore", {"why": "on", "measure": "policy_loss", "log_x": "on", "axis": "uploads"}),
     ("Explore", {"why": "on", "method": "alone", "present": "tau,best"}),
-    ("Environment", {}),
-    ("Environment", {"editor": "table"}),
-    ("Agents", {}),
+    ("World", {}),
+    ("World", {"editor": "table"}),
+    ("Team", {}),
+    ("World", {"editor": "file"}),
     ("Inside a round", {}),
     ("Sweeps", {"across": "exact_targets", "up": "episodic", "first": "pooled"}),
     ("Sweeps", {"q": "agents"}),
@@ -55,7 +56,7 @@ def experiment_of(app):
 
 
 def charts(app):
-    return [contents for name, contents in sent(app) if name in WITH_CHARTS]
+    return [x for name, x in sent(app) if name in WITH_CHARTS and ("run" in x or "mode" not in x)]
 
 
 def widget(among, name):
@@ -63,7 +64,8 @@ def widget(among, name):
 
 
 def words(app):
-    return " ".join(html.proto.body for html in app.get("html") if "<style>" not in html.proto.body)
+    said = [html.proto.body for html in app.get("html") if "<style>" not in html.proto.body]
+    return " ".join([*said, *(x["verdictHtml"] for name, x in sent(app) if "workbench" in name)])
 
 
 @pytest.mark.parametrize("extreme", EXTREMES)
@@ -79,9 +81,9 @@ def test_a_careless_visitor_meets_no_traceback(seed, monkeypatch):
     assert experiment_of(visit(seed, pushes=20)).to_json()
 
 
-@pytest.mark.parametrize("title", ["Explore", "Environment", "Agents", "Inside a round"])
+@pytest.mark.parametrize("title", ["Explore", "World", "Team", "Inside a round"])
 def test_on_a_busy_server_progress_may_show_at_any_point_of_a_page(title, monkeypatch):
-    experiment = SHORT.replace(agents=30 + list(PAGES).index(title))
+    experiment = SHORT.replace(agents=30 + [*PAGES, *MODES].index(title))
     app = open_page(title, experiment)
     fq.run(experiment.replace(heterogeneity=0))  # so the sidebar has work of its own to do
     monkeypatch.setattr(work, "QUIET_SECONDS", 0)
@@ -89,8 +91,7 @@ def test_on_a_busy_server_progress_may_show_at_any_point_of_a_page(title, monkey
     monkeypatch.setattr(
         Reservation, "grow_to", lambda seat, megabytes, while_waiting: while_waiting()
     )
-    (slider,) = (s for s in app.sidebar.select_slider if s.key.startswith("heterogeneity"))
-    assert not checked(slider.set_value(slider.options[0]).run()).error
+    assert not change(app, "heterogeneity", "0").error
 
 
 @pytest.mark.parametrize("name", lesson_files())
@@ -102,17 +103,17 @@ def test_each_lesson_has_its_own_link(name):
 
 def test_a_refused_change_is_one_sentence_and_the_settings_stay():
     app = open_page(experiment=SHORT)
-    checked(widget(app.text_input, "eta typed").set_value("0").run())
+    change(app, "eta", "0")
     assert [error.value for error in app.error] == ["Learning rate η must be above 0, but is 0.0."]
-    assert experiment_of(app) == SHORT and widget(app.text_input, "eta typed").value == "0.15"
+    assert experiment_of(app) == SHORT and control_of(app, "eta")["value"] == "0.15"
     assert not checked(app.run()).error
 
 
 def test_changes_survive_a_change_of_page_and_can_be_undone():
     app = open_page(experiment=SHORT)
-    widget(app.select_slider, "tau").set_value("10").run()
-    checked(app.switch_page(PAGES["Agents"]).run())
-    widget(app.text_input, "steps typed").set_value("1,234").run()
+    change(app, "tau", "10")
+    checked(app.switch_page(PAGES["Inside a round"]).run())
+    change(app, "steps", "1,234")
     assert experiment_of(app) == SHORT.replace(tau=10, steps=1234)
     for label, expected in (("Undo", {"tau": 10}), ("Undo", {}), ("Redo", {"tau": 10})):
         next(button for button in app.button if button.label == label).click().run()
@@ -137,10 +138,8 @@ def test_long_work_waits_for_a_click_and_too_much_is_refused(monkeypatch):
 
 
 def test_rows_and_columns_that_arrive_together_are_both_kept():
-    app = open_page("Environment", SHORT)
-    widget(app.number_input, "rows").set_value(7)
-    widget(app.number_input, "columns").set_value(8)
-    assert experiment_of(checked(app.run())).environment.title == "7 × 8 grid"
+    app = send(open_page("World", SHORT), {"set": "rows", "value": "7"})
+    assert experiment_of(change(app, "columns", "8")).environment.title == "7 × 8 grid"
 
 
 def test_rounds_that_outgrow_the_replay_give_way_to_the_last_that_fits():

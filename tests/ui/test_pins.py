@@ -15,11 +15,11 @@ from fedq_core.figures.curves import error_curves
 from fedq_core.figures.explore import HISTORY_VALUES, TableHistory
 from fedq_core.figures.style import plain
 from tests.ui.test_pages import SHORT, experiment_of, widget, words
-from tests.visitor import checked, open_page, shown_by
+from tests.visitor import change, checked, control_of, open_page, send, shown_by
 
 
 def run_view(app):
-    return shown_by(app, "explore/run_view")
+    return shown_by(app, "workbench/workbench")["run"]
 
 
 def address(app):
@@ -46,22 +46,23 @@ def test_different_runs_never_share_a_name_and_survive_the_link():
 def test_six_pins_travel_to_every_page_and_a_seventh_is_refused():
     app = open_page(experiment=SHORT)
     for tau in ("1", "2", "5", "10", "20", "50", "200"):
-        widget(app.select_slider, "tau").set_value(tau).run()
+        change(app, "tau", tau)
         checked(app.button(key="pin").click().run())
     assert "Remove one" in app.error[0].value
     chips = [pin["name"] for pin in run_view(app)["pins"]]
     assert chips == [f"τ = {tau}" for tau in (1, 2, 5, 10, 20, 50)]
-    there = open_page("Explore", **address(open_page("Agents", **address(app))))
+    checked(send(app, {"before": "forget"}).run())
+    there = open_page("Explore", **address(open_page("Inside a round", **address(app))))
     assert run_view(there) == run_view(app)
 
 
 def test_undo_covers_a_pin_and_the_best_eta():
     app = open_page(experiment=SHORT)
     app.button(key="pin").click().run()
-    widget(app.toggle, "best").set_value(True).run()
+    change(app, "best", True)
     for kept in ({"x", "pin", "best"}, {"x", "pin"}, {"x"}):
         assert address(app).keys() & {"x", "pin", "best"} == kept
-        assert widget(app.toggle, "best").value == ("best" in kept)
+        assert control_of(app, "best")["value"] == ("best" in kept)
         if "pin" in kept:
             checked(app.button(key="undo").click().run())
     assert app.button(key="undo").disabled and experiment_of(app) == SHORT
@@ -82,12 +83,15 @@ def test_a_slow_pin_waits_and_the_rest_is_drawn():
 
 def test_the_best_eta_follows_every_change_and_leaves_the_experiment_alone():
     app = open_page(experiment=(base := SHORT.replace(steps=2000)))
-    widget(app.toggle, "best").set_value(True).run()
+    change(app, "best", True)
     for agents in (9, 4):
-        checked(widget(app.select_slider, "agents").set_value(str(agents)).run())
+        change(app, "agents", str(agents))
         tuned = fq.run(base.replace(agents=agents), tuned=True).experiment
         assert run_view(app)["timeline"]["key"] == tuned.digest
-        assert f"EqAvg {tuned.eta_of('eqavg'):g} · ImAvg {tuned.eta_of('imavg'):g}" in words(app)
+        assert (
+            f"EqAvg {tuned.eta_of('eqavg'):g} · ImAvg {tuned.eta_of('imavg'):g}"
+            in run_view(app)["aside"]
+        )
     assert experiment_of(app) == base.replace(agents=4) and address(app)["best"] == "on"
 
 

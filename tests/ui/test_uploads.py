@@ -14,7 +14,7 @@ def control(controls, label):
 
 
 def test_a_pasted_policy_in_any_language():
-    app = open_page("Agents", TWO)
+    app = open_page("Team", TWO, editor="file")
     control(app.text_area, "Or paste it").set_value("lieu\tchoix\n0\t1\n1\t0\n").run()
     for heading, role in (("lieu", "state"), ("choix", "action")):
         assert "Use" not in [button.label for button in app.button]

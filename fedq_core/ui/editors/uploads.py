@@ -73,14 +73,13 @@ def take_paste(event: Mapping[str, Any]) -> None:
 
 def review_paste() -> None:
     """The reading of a pasted table. While there is one, the style sheet hides the editor."""
-    paste, box = state.kept(_Paste), st.container(key="pasted")
-    if paste.table is None:
+    if (paste := state.kept(_Paste)).table is None:
         return
 
     def close() -> None:
         paste.table = None
 
-    with box:
+    with st.container(key="files"):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say("The pasted table, to take the place of this MDP", kind="title")
             widgets.button("Cancel", close, type="tertiary")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
@@ -16,8 +17,6 @@ from fedq_core.ui.kit import text, views, widgets, work
 
 PAGES = {
     "Explore": "app.py",
-    "Environment": "pages/Environment.py",
-    "Agents": "pages/Agents.py",
     "Inside a round": "pages/Inside_a_round.py",
     "Sweeps": "pages/Sweeps.py",
     "Lessons": "pages/Lessons.py",
@@ -37,7 +36,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
             state.recall(str(told[-1]["query"]))
             st.rerun()
         own.is_recalled = True  # no sooner, as a newer run can cut the recall short
-    own.in_link, own.last_touches, own.estimated = {}, [], 0
+    own.in_link, own.estimated = {}, 0
     if arriving := own.page != title:
         own.page, own.arrived = title, False
         widgets.renew_all()
@@ -63,7 +62,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
         st.html(f"<style>{''.join(source(f'hosts/{name}.css') for name in sheets)}</style>")
         with top:
             if controls:
-                _presenting_row(controls)
+                _presenting_row()
             else:
                 _top_row(with_tools=with_controls)
         with notices:
@@ -72,7 +71,7 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
             if not compiler.has_numba():
                 text.say(compiler.NO_NUMBA, kind="note")
             if with_controls:
-                _warn_of_loss(title)
+                _note_unfinished_mdp(title)
         if with_controls and not controls:
             # Sweeps chooses its learning rates itself.
             sidebar.sidebar(own.experiment, offer_best_rates=title != "Sweeps")
@@ -97,8 +96,6 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
         own.draw_frame()
     own.progress.empty()
     share.finish_panel()
-    for touch in own.last_touches:
-        touch()
     views.show("page/address", "address", {"page": title, "query": address.query()})
     own.arrived, own.refusal = True, None
 
@@ -115,7 +112,7 @@ def presented() -> list[str]:
     own = state.session()
     if own.page != "Explore" or own.bad_link:
         return []
-    offered = sidebar.presentable(own.experiment)
+    offered = sidebar.standing_alone(own.experiment)
     chosen = dict.fromkeys(state.viewed("present", "").split(","))
     kept = [name for name in chosen if name in offered][:MOST_PRESENTED]
     return kept or (["heterogeneity"] if any(chosen) else [])
@@ -137,18 +134,16 @@ def _top_row(with_tools: bool) -> None:
         widgets.button(label, action, key=name, type="tertiary", icon=icon, disabled=not possible)
     if own.page == "Explore":
         _pin_button()
-        menu = st.popover("Present", type="tertiary", key="present", on_change="rerun")
-        if menu.open:
-            with menu:
-                _choose_controls()
+        begin = partial(state.set_view, "present", "heterogeneity")
+        widgets.button("Present", begin, key="present", type="tertiary")
     panel = st.popover("Share", type="tertiary", key="share", on_change="rerun")
     if panel.open:
         with panel:
             share.panel()
 
 
-def _warn_of_loss(title: str) -> None:
-    if state.editor_state().is_unfinished and title != "Environment":
+def _note_unfinished_mdp(title: str) -> None:
+    if state.editor_state().is_unfinished and title != "Explore":
         text.say("Your MDP is unfinished, so this page shows the last valid one.", kind="note")
 
 
@@ -159,29 +154,7 @@ def _pin_button() -> None:
     )
 
 
-def _choose_controls() -> None:
-    offered = sidebar.presentable(state.current())
-    chosen = st.multiselect(
-        "Controls to keep",
-        offered,
-        ["heterogeneity"],
-        format_func=offered.__getitem__,
-        max_selections=MOST_PRESENTED,
-        width=300,
-    )
-    widgets.button(
-        "Start presenting",
-        lambda: state.set_view("present", ",".join(chosen)),
-        type="primary",
-        disabled=not chosen,
-    )
-
-
-def _presenting_row(controls: list[str]) -> None:
-    for name in controls:
-        with st.container(width=380, key=f"presented-{name}"):
-            sidebar.control(state.current(), name)
-    st.space("stretch")
+def _presenting_row() -> None:
     sidebar.switched_on(state.current())
     _pin_button()
     widgets.button("Stop presenting", lambda: state.set_view("present", ""), type="tertiary")

@@ -1,88 +1,46 @@
-"""The controls of the experiment."""
+"""Which controls the experiment has, in the sidebar and wherever else they are wanted."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import streamlit as st
 
-from fedq_core.experiment.environments import CATALOGUE, catalogue_name
 from fedq_core.experiment.experiment import Etas, Experiment
 from fedq_core.experiment.presets import PRESETS
-from fedq_core.experiment.setups import TEAMS
 from fedq_core.explain import beyond
 from fedq_core.explain.idle import why_idle
+from fedq_core.figures.controls import Control, control, menu, of_setting
 from fedq_core.learning.methods import METHODS
 from fedq_core.ui import state
-from fedq_core.ui.kit import text, widgets
+from fedq_core.ui.frame import changes
+from fedq_core.ui.kit import text, views
 
 BEST_RATES = "Best η for each method"
 FROM_THE_PAPER = ("eqavg", "imavg", "fedsynq")
-IN_SIGHT = ("agents", "heterogeneity", "tau", "eta", "steps")
+IN_SIGHT = ("agents", "heterogeneity", "tau", "steps", "eta")
+IN_THE_EDITORS = ("gamma", "focus")
 INITIAL_TABLES = {
     "zeros": "All zeros",
     "uniform": "Random, the same for all agents",
     "uniform-per-agent": "Random, one for each agent",
     "number": "One number everywhere",
 }
-TEAM_HELP = """
-How the agents choose their actions.
-- **Territories**: each keeps to its own part of the world.
-- **Action specialists**: each favours one action, as in the paper.
-- **Random policies**: each has its own random habits.
-- **Expert to novice**: from always optimal to wholly random.
-- **Your team**: made on the Agents page. Focus blends it towards acting uniformly.
-"""
-METHOD_HELP = "\n".join(
-    f"- **{m.label}**: {m.summary}." for m in METHODS.values() if m.name not in beyond.METHODS
-)
 
 
 def sidebar(experiment: Experiment, offer_best_rates: bool) -> None:
+    e = experiment
+    presets = {name: each.title for name, each in PRESETS.items()}
+    preset = next((name for name, each in PRESETS.items() if each.experiment == e), None)
+    usual = [m for m in dict.fromkeys([*FROM_THE_PAPER, *METHODS]) if m not in beyond.METHODS]
+    controls = [
+        menu("preset", "Preset", preset, presets, "Your own settings"),
+        *dials(e, [*IN_SIGHT, "best"] if offer_best_rates else IN_SIGHT, offer_best_rates),
+        _methods(e, "Methods", [*usual, *(m for m in e.methods if m not in usual)]),
+        _group("more", "More", lambda: _more(e)),
+    ]
     with st.sidebar:
         text.say("fedq", kind="brand")
-        _preset(experiment)
-        _environment(experiment)
-        _team(experiment)
-        sliders(experiment, ("agents", "heterogeneity", "tau", "steps"))
-        if offer_best_rates and state.case().tuned:
-            _best_rates()
-        else:
-            _learning_rates(experiment)
-        if offer_best_rates:
-            control(experiment, state.BEST)
-        in_order = dict.fromkeys([*FROM_THE_PAPER, *METHODS])
-        widgets.tied(
-            st.pills,
-            "Methods",
-            "methods",
-            list(experiment.methods),
-            lambda chosen: state.change(methods=chosen),
-            options=[m for m in in_order if m not in beyond.METHODS or m in experiment.methods],
-            selection_mode="multi",
-            format_func=lambda name: METHODS[name].label,
-            help=METHOD_HELP,
-        )
-        more = st.expander("More", key="more", on_change="rerun")
-        if more.open:
-            with more:
-                _more(experiment)
-
-
-def beyond_the_paper(experiment: Experiment, prefix: str = "") -> None:
-    sliders(experiment, beyond.SETTINGS, prefix)
-    widgets.tied(
-        st.pills,
-        "More methods",
-        f"{prefix}more methods",
-        [name for name in experiment.methods if name in beyond.METHODS],
-        lambda chosen: state.change(
-            methods=[*(m for m in state.current().methods if m not in beyond.METHODS), *chosen]
-        ),
-        options=beyond.METHODS,
-        selection_mode="multi",
-        format_func=lambda name: METHODS[name].label,
-        help="\n".join(f"- **{METHODS[m].label}**: {METHODS[m].summary}." for m in beyond.METHODS),
-    )
+        views.show("page/controls_view", "settings", controls, changes.handle)
 
 
 def switched_on(experiment: Experiment) -> None:
@@ -94,158 +52,64 @@ def switched_on(experiment: Experiment) -> None:
         if panel.open:
             with panel, st.container(width=260, gap="xsmall"):
                 text.say("Beyond the paper", kind="title")
-                beyond_the_paper(experiment, "on ")
+                views.show("page/controls_view", "hazards", _beyond(experiment), changes.handle)
 
 
-def presentable(experiment: Experiment) -> dict[str, str]:
-    """The titles of the controls that can stand alone."""
+def standing_alone(experiment: Experiment) -> dict[str, str]:
+    """The titles of the controls that `dials` can give."""
     settings = experiment.settings()
     titles = {name: settings[name].title for name in dict.fromkeys([*IN_SIGHT, *settings])}
-    return titles | {state.BEST: BEST_RATES}
+    return titles | {"best": BEST_RATES}
 
 
-def control(experiment: Experiment, name: str) -> None:
-    if name == state.BEST:
-        widgets.tied(
-            st.toggle,
-            BEST_RATES,
-            "best",
-            state.case().tuned,
-            state.set_tuned,
-        )
-    elif name == "eta" and state.case().tuned:
-        _best_rates()
-    else:
-        sliders(experiment, [name])
-
-
-def sliders(experiment: Experiment, names: Iterable[str], prefix: str = "") -> None:
-    settings = experiment.settings()
+def dials(experiment: Experiment, names: Iterable[str], may_tune: bool = True) -> list[Control]:
+    """The controls of these settings. `eta` stands for the learning rates as they are used."""
+    e, settings, found = experiment, experiment.settings(), []
     for name in names:
-        widgets.number(
-            settings[name],
-            experiment.value(name),
-            lambda value, name=name: state.change(**{name: value}),  # type: ignore[misc]
-            prefix + name,
-            why_idle(experiment, name),
-        )
+        if name == "best":
+            found.append(control("switch", "best", BEST_RATES, state.case().tuned))
+        elif name == "eta" and may_tune and state.case().tuned:
+            found.append(of_setting(settings[name], e.eta) | {"value": "best", "locked": True})
+        elif name == "eta" and e.etas != Etas():
+            found += [_own_eta(e, method) for method in e.methods]
+        else:
+            found.append(of_setting(settings[name], e.value(name), why_idle(e, name)))
+    return live(found)
 
 
-def _preset(experiment: Experiment) -> None:
-    name = next((name for name, each in PRESETS.items() if each.experiment == experiment), None)
-    widgets.tied(
-        st.selectbox,
-        "Preset",
-        "preset",
-        name,
-        lambda name: state.start_afresh(PRESETS[name].experiment) if name else None,
-        options=PRESETS,
-        format_func=lambda name: PRESETS[name].title,
-        placeholder="Your own settings",
-        label_visibility="collapsed",
-    )
+def live(controls: list[Control]) -> list[Control]:
+    """On Explore the curves follow a slider that is still held."""
+    return [each | {"live": state.session().page == "Explore"} for each in controls]
 
 
-def _environment(experiment: Experiment) -> None:
-    world, unfinished = experiment.environment, state.editor_state().is_unfinished
-    title = f"Your {world.title}" if world.kind == "grid" else world.title
-
-    def choose(name: str | None) -> None:
-        if name:
-            state.start_afresh(state.current().replace(environment=CATALOGUE[name]))
-
-    widgets.tied(
-        st.selectbox,
-        "Environment",
-        "environment",
-        None if unfinished else catalogue_name(world),
-        choose,
-        options=CATALOGUE,
-        placeholder="Your unfinished MDP" if unfinished else title,
-    )
+def _own_eta(e: Experiment, method: str) -> Control:
+    own = replace(e.settings()["eta"], name=f"eta {method}", title=f"η of {METHODS[method].label}")
+    return of_setting(own, e.eta_of(method))
 
 
-def _team(experiment: Experiment) -> None:
-    widgets.tied(
-        st.selectbox,
-        "Team",
-        "team",
-        experiment.team,
-        lambda team: state.change(team=team) if team else None,
-        options=[team for team in TEAMS if team != "own" or experiment.policies],
-        format_func=TEAMS.__getitem__,
-        help=TEAM_HELP,
-    )
+def _methods(e: Experiment, title: str, offered: Iterable[str]) -> Control:
+    options = [(name, METHODS[name].label, METHODS[name].summary) for name in offered]
+    help = "\n".join(f"- **{label}**: {summary}." for _, label, summary in options)
+    return control("pills", f"methods {title}", title, e.methods, help, options=options)
 
 
-def _has_own_etas(experiment: Experiment) -> bool:
-    return experiment.etas != Etas()
+def _group(name: str, title: str, controls: Callable[[], list[Control]]) -> Control:
+    is_open = state.session().view.get(name) == "on"
+    return control("group", name, title, is_open, controls=controls() if is_open else [])
 
 
-def _best_rates() -> None:
-    """In the slider's place, and only ever those of the experiment as it now stands."""
-    slot = st.empty()
-
-    def write() -> None:
-        tuned = state.best_rates()
-        rates = [f"{METHODS[m].label} {tuned.eta_of(m):g}" for m in tuned.methods] if tuned else []
-        with slot:
-            text.say("Learning rate η", " · ".join(rates) or "found for each run", kind="rates")
-
-    write()
-    state.session().last_touches.append(write)  # the page may not have found them yet
+def _beyond(e: Experiment) -> list[Control]:
+    return [*dials(e, beyond.SETTINGS), _methods(e, "More methods", beyond.METHODS)]
 
 
-def _learning_rates(experiment: Experiment) -> None:
-    if not _has_own_etas(experiment):
-        sliders(experiment, ("eta",))
-        return
-    shared = experiment.settings()["eta"]
-    for name in experiment.methods:
-        widgets.number(
-            replace(shared, title=f"{shared.title} of {METHODS[name].label}"),
-            experiment.eta_of(name),
-            lambda eta, name=name: state.change(etas=state.current().etas.replace(**{name: eta})),  # type: ignore[misc]
-            f"eta {name}",
-        )
-
-
-def _more(experiment: Experiment) -> None:
-    group = st.expander("Beyond the paper", key="beyond", on_change="rerun")
-    if group.open:
-        with group:
-            beyond_the_paper(experiment)
-
-    def split_etas(on: bool) -> None:
-        now = state.current()
-        state.change(etas=dict.fromkeys(now.methods, now.eta) if on else Etas())
-
-    widgets.tied(
-        st.toggle, "An η for each method", "own etas", _has_own_etas(experiment), split_etas
-    )
-    elsewhere = (*IN_SIGHT, *beyond.SETTINGS)
-    rest = {name: each for name, each in experiment.own_settings().items() if name not in elsewhere}
-    sliders(experiment, (name for name, each in rest.items() if each.stops or each.switch))
-
-    q0 = experiment.q0
-    widgets.tied(
-        st.selectbox,
-        "Initial table Q₀",
-        "q0",
-        q0 if isinstance(q0, str) else "number",
-        lambda kind: state.change(q0=1.0 if kind == "number" else kind),
-        options=INITIAL_TABLES,
-        format_func=INITIAL_TABLES.__getitem__,
-        help="Random tables are uniform over the range that values can take.",
-    )
-    if not isinstance(q0, str):
-        widgets.tied(
-            st.number_input,
-            "Initial value",
-            "q0 value",
-            q0,
-            lambda q0: state.change(q0=q0),
-            format="%g",
-        )
-    sliders(experiment, (name for name, each in rest.items() if not (each.stops or each.switch)))
-    sliders(experiment, experiment.environment.own_settings())
+def _more(e: Experiment) -> list[Control]:
+    elsewhere = (*IN_SIGHT, *IN_THE_EDITORS, *beyond.SETTINGS)
+    q0 = e.q0 if isinstance(e.q0, str) else "number"
+    help = "Random tables are uniform over the range that values can take."
+    return [
+        _group("beyond", "Beyond the paper", lambda: _beyond(e)),
+        control("switch", "own etas", "An η for each method", e.etas != Etas()),
+        *dials(e, (name for name in e.own_settings() if name not in elsewhere)),
+        menu("q0", "Initial table Q₀", q0, INITIAL_TABLES, help=help),
+        *([of_setting(changes.INITIAL_VALUE, e.q0)] if q0 == "number" else []),
+    ]

@@ -1,16 +1,11 @@
 """Widgets that show a value held elsewhere, and hand back changes through a callback."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from fedq_core.base.checks import InputError
-from fedq_core.base.schema import Setting
-from fedq_core.base.words import shown
-from fedq_core.formats import cells
 from fedq_core.ui import state
 
 
@@ -68,75 +63,6 @@ def renew_all() -> None:
 
 def _unordered(value: Any) -> Any:
     return set(value) if isinstance(value, list) else value
-
-
-def number(
-    setting: Setting, value: Any, apply: Callable[[Any], object], key: str = "", idle: str = ""
-) -> None:
-    """A slider over the usual values, with its value in a box where any other can be typed.
-
-    `idle` says why it can have no effect.
-    """
-    key = key or setting.name
-    title = setting.title + (" :gray[no effect]" if idle else "")
-    help = f"**{idle}**\n\n{setting.help}" if idle else setting.help
-    if setting.switch:
-        tied(st.toggle, title, key, value, apply, help=help)
-        return
-
-    def receive(text: str) -> None:
-        apply(_typed(setting, text))
-
-    if not setting.stops:
-        tied(st.text_input, title, f"{key} typed", _printed(setting, value), receive, help=help)
-        return
-    stops = sorted({stop for stop in (*setting.stops, value) if stop is not None})
-    options = dict.fromkeys(
-        [
-            *(_printed(setting, stop) for stop in stops),
-            *([setting.unset] if setting.optional else []),
-        ]
-    )
-    with st.container(key=f"dial-{key}"):
-        tied(
-            st.select_slider,
-            title,
-            key,
-            _printed(setting, value),
-            receive,
-            options=list(options),
-            help=help,
-        )
-        name, hidden = f"{key} typed", "collapsed"
-        tied(
-            st.text_input,
-            setting.title,
-            name,
-            _printed(setting, value),
-            receive,
-            label_visibility=hidden,
-        )
-
-
-def _printed(setting: Setting, value: float | None) -> str:
-    return (
-        setting.unset
-        if value is None
-        else f"{value:,}"
-        if isinstance(value, int)
-        else f"{value:,.12g}"
-    )
-
-
-def _typed(setting: Setting, text: str) -> float | None:
-    text = text.strip()
-    if setting.optional and text.lower() in (setting.unset, ""):
-        return None
-    value = cells.number(text)
-    if not math.isfinite(value) or (setting.whole and not value.is_integer()):
-        kind = "a whole number" if setting.whole else "a number"
-        raise InputError(f"{setting.title} must be {kind}, but is {shown(text)}.")
-    return int(value) if setting.whole else value
 
 
 def view_choice(

@@ -1,4 +1,4 @@
-"""The first screen of Explore: the team, the tables as they learn, the curves and the verdict."""
+"""Explore, the workbench: a run, with the editors of its world and of its team."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,18 +7,21 @@ from typing import Any
 import streamlit as st
 
 from fedq_core.base.checks import InputError
-from fedq_core.experiment.naming import Case, names
+from fedq_core.experiment.naming import change_between
+from fedq_core.explain.change import change_verdict
 from fedq_core.explain.verdict import verdict
-from fedq_core.figures.explore import CURVES_HEIGHT, TableHistory, View, run_view
-from fedq_core.runs.budget import Cost, duration
+from fedq_core.figures.controls import Control, marked_up, menu
+from fedq_core.figures.explore import TableHistory, View, run_view
 from fedq_core.runs.measures import AXES, MEASURES
 from fedq_core.runs.running import Run
 from fedq_core.ui import state
-from fedq_core.ui.frame import shell
-from fedq_core.ui.kit import text, views, widgets, work
+from fedq_core.ui.editors import uploads
+from fedq_core.ui.frame import changes, shell, sidebar
+from fedq_core.ui.kit import text, views, work
+from fedq_core.ui.views import comparison, team, why, world
 
-PRESENTED_HEIGHT = 215  # of the curves
-QUICK_PIN = 0.5  # seconds, below which a pin never waits for a click
+MODES = ("look", "world", "team")
+EDITORS = ("picture", "table", "file")
 
 
 @dataclass
@@ -26,11 +29,60 @@ class _Leaving:
     for_round: int | None = None
 
 
-def chosen_view() -> View:
+def show() -> None:
     if number := state.kept(_Leaving).for_round:
         state.kept(_Leaving).for_round = None
         state.set_view("round", str(number))
         shell.go_to("Inside a round")
+    mode, view, is_held = state.viewed("mode", "look", MODES), _chosen_view(), changes.is_held()
+    editor = state.viewed("editor", "picture", EDITORS) if mode != "look" else "picture"
+    asks_why = state.viewed("why", "off", ("on", "off")) == "on"
+    data: dict[str, Any] = {"mode": mode, "why": asks_why, "verdictHtml": ""}
+    bench = st.container(key="workbench")
+    place, no_run = bench.container(key="curves"), bench.container(key="no-run")
+    run = None
+    # The editors must work even where the run is refused or waits: they are the way to mend it.
+    try:
+        with no_run:
+            if mode == "world":
+                built = work.environment(state.current())
+                data["world"] = world.contents(state.current(), built, editor)
+            elif mode == "team":
+                data["team"] = team.contents(
+                    state.current(), work.federation(state.current()), editor
+                )
+        if editor == "file":
+            with bench.container(key="files"):
+                (world if mode == "world" else team).files(state.current())
+        elif mode == "world":
+            with bench:
+                uploads.review_paste()
+        with no_run:
+            run = work.run(state.case(), view.measure)
+            data |= _results(run, view, is_held)
+    except InputError as error:
+        with no_run:
+            text.refuse(error)
+    except work.Waiting:
+        pass
+    data |= {"dock": _dock(), "presenting": bool(shell.presented())}
+    with place:
+        views.show("workbench/workbench", "bench", data, handle_event, with_plotly=True)
+    if run and not is_held:
+        views.give_head_start()
+        _send_table_history(run)
+        if asks_why:
+            why.why(run, view.measure)
+
+
+def open_mode(mode: str) -> None:
+    """For the pages that are no more than an address of a mode."""
+    state.set_view("mode", mode)
+    shell.go_to("Explore")
+
+
+def _chosen_view() -> View:
+    step = state.viewed_number("step", -1)
     return View(
         state.viewed("measure", "error", MEASURES),
         state.viewed("axis", "steps", AXES),
@@ -39,88 +91,77 @@ def chosen_view() -> View:
         state.viewed("team_map", "who", ("who", "mean", "imbalance")),
         state.viewed("tables", "values", ("values", "error", "policy")),
         state.viewed_number("skip", 0),
+        None if step < 0 else step,
     )
 
 
-def first_screen(run: Run, view: View) -> None:
-    runs, current, pins = _compared(run, view.measure)
-    height = PRESENTED_HEIGHT if shell.presented() else CURVES_HEIGHT
-    data = run_view(TableHistory(run), runs, current, view, height)
-    data |= {"pins": pins, "large": bool(shell.presented())}
-    views.show("explore/run_view", "curves", data, _handle_event, with_plotly=True)
-    views.give_head_start()
+def _results(run: Run, view: View, is_held: bool) -> dict[str, Any]:
+    """While a slider is held, only the first and the last tables go, and with the curves."""
+    history = TableHistory(run, values=0) if is_held else TableHistory(run)
+    pins, presenting = comparison.pins(run, view.measure), bool(shell.presented())
+    earlier, before = comparison.before(view.measure) or (None, None)
+    data = run_view(history, pins.runs, pins.current, view, pins.letters, before)
+    data |= {"pins": pins.chips, "large": presenting}
+    if is_held:
+        data["history"] = history.tables()
+    if earlier and before:
+        what = change_between(earlier, state.case())
+        sentence = change_verdict(before, run, view.measure, what)
+    else:
+        sentence = verdict(run, view.measure)
+    if state.editor_state().is_unfinished:
+        sentence = "Your MDP is unfinished, so these curves are of the last valid one."
+    return {"run": data, "verdictHtml": marked_up(sentence)}
 
 
-def moving_tables(run: Run) -> None:
-    """They follow the curves, which need not wait for them."""
-    history = TableHistory(run)
-    with work.gate(
-        history.cost, "Recording the first run…", f"frames {run.experiment.digest}"
-    ) as report:
-        data = history.tables(report)
-    views.show("explore/table_history", "frames", data)
+def _send_table_history(run: Run) -> None:
+    """It follows the curves, which need not wait for it."""
+    history, key = TableHistory(run), f"frames {run.experiment.digest}"
+    with work.gate(history.cost, "Recording the first run…", key) as report:
+        views.show("explore/table_history", "frames", history.tables(report))
 
 
-def verdict_row(run: Run, view: View) -> bool:
-    """Returns whether Why? is open."""
-    is_open = state.viewed("why", "off", ("on", "off")) == "on"
-
-    def toggle() -> None:
-        state.set_view("why", "off" if is_open else "on")
-
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
-        with st.container(width="stretch"):
-            text.say(verdict(run, view.measure), kind="verdict")
-        icon = ":material/expand_less:" if is_open else ":material/expand_more:"
-        widgets.button("Why?", toggle, key="why", icon=icon, icon_position="right")
-    return is_open
+def _docked() -> list[str]:
+    offered = sidebar.standing_alone(state.current())
+    return shell.presented() or [state.viewed("dock", "heterogeneity", offered)]
 
 
-def _compared(run: Run, measure: str) -> tuple[dict[str, Run], str, list[dict[str, Any]]]:
-    """The runs to draw by name, the current one's name, and a chip for each pin."""
-    now, pins = state.case(), state.pins()
-    *labels, current = names([*pins, now])
-    runs, chips = {}, []
-    for label, pin in zip(labels, pins, strict=True):
-        chip = {"key": _key(pin), "name": label or "this run", "waits": "", "refused": ""}
-        chips.append(chip)
-        try:
-            cost = work.case_cost(pin, measure).admitted()
-            so_far = cost + Cost(state.session().estimated, 0)
-            if pin == now:
-                runs[label] = run
-            elif (
-                so_far.needs_a_click
-                and cost.seconds > QUICK_PIN
-                and _key(pin) not in state.session().approved
-            ):
-                chip["waits"] = duration(cost.seconds)
-            else:
-                runs[label] = work.compute(
-                    pin, measure, f"Simulating the pin {text.escape_markdown(label)}…"
-                )
-        except InputError as error:
-            chip["refused"] = str(error)
-    return runs | {current: run}, current, chips
+def _dock() -> list[list[Control]]:
+    """For each setting that stands beside the curves, a menu of the others and its controls."""
+    names, offered = _docked(), sidebar.standing_alone(state.current())
+    slots = [
+        [
+            menu(f"dock {i}", "Setting", name, offered | ({"none": "None"} if i else {})),
+            *sidebar.dials(state.current(), [name]),
+        ]
+        for i, name in enumerate(names)
+    ]
+    if 0 < len(shell.presented()) < shell.MOST_PRESENTED:
+        slots.append([menu(f"dock {len(names)}", "Another setting", None, offered, "+")])
+    return slots
 
 
-def _key(pin: Case) -> str:
-    return f"pin {pin.experiment.digest} {pin.tuned}"
-
-
-def _handle_event(event: Mapping[str, Any]) -> None:
-    own = state.session()
+def handle_event(event: Mapping[str, Any]) -> None:
     match event:
+        case {"mode": mode}:
+            state.session().view |= {"mode": mode, "editor": "picture"}
         case {"view": str(name), "value": value}:
             state.set_view(name, str(value))
-        case {"unpin": key}:
-            for pin in state.pins():
-                if _key(pin) == key:
-                    state.unpin(pin)
-        case {"run": str(key)}:
-            own.approved.append(key)
-        case {"agent": int(agent), "on": bool(on)}:
-            off = set(own.experiment.off)
-            state.change(off=off - {agent} if on else off | {agent})
+        case {"set": str(name), "value": value} if name.startswith("dock "):
+            names = dict(enumerate(_docked())) | {int(name[-1]): value}
+            state.set_view("present" if shell.presented() else "dock", ",".join(names.values()))
         case {"round": int(number)}:
             state.kept(_Leaving).for_round = number
+        case {"team": edit}:
+            team.handle(edit)
+        case (
+            {"set": "environment" | "rows" | "columns"}
+            | {"stroke": _}
+            | {"draft": _}
+            | {"world": _}
+        ):
+            world.handle(event)
+        case {"set": _}:
+            changes.handle(event)
+        case _:
+            comparison.handle(event)

@@ -47,7 +47,7 @@ def why(run: Run, measure: str) -> None:
             views.chart(draw(anatomy), draw.__name__, title)
     if run.methods[method].keeps_apart:
         text.say("Here Q is the mean of the agents' own tables.", kind="note")
-    views.show("page/reveal", "reveal", ".st-key-verdict")
+    views.show("page/reveal", "reveal", ".fedq-verdict")
 
     text.say(*run_caveats(run), kind="note")
     tables.results(summary)

@@ -2,6 +2,7 @@
 
 import { make } from "../lib/dom.js";
 import { readable } from "../lib/numbers.js";
+import { store } from "../lib/store.js";
 
 const SECONDS_A_FRAME = 0.14;
 const LONGEST_PLAY = 7; // seconds
@@ -19,7 +20,8 @@ export class Playhead {
     const { $ } = runView;
     const [area, knob] = [$(".race .area"), $(".knob")];
     area.onpointerdown = (event) => {
-      if (event.button || /** @type {Element} */ (event.target).closest(".modebar, button")) return;
+      const isOnAButton = /** @type {Element} */ (event.target).closest(".modebar, button");
+      if (event.button || isOnAButton || !knob.offsetWidth) return;
       area.setPointerCapture(event.pointerId);
       this.pause();
       this.dragged = this.nearest(event, this.lines).line;
@@ -29,6 +31,7 @@ export class Playhead {
       area.hasPointerCapture(event.pointerId) &&
       this.dragged &&
       runView.goTo(this.nearest(event, [this.dragged]).frame);
+    area.onlostpointercapture = knob.onkeyup = () => this.remember();
     knob.onkeydown = (event) => {
       const by = {
         ArrowLeft: -1,
@@ -47,7 +50,11 @@ export class Playhead {
       else return;
       event.preventDefault();
     };
-    $(".play").onclick = () => (this.playing ? this.pause() : this.play());
+    $(".play").onclick = () => {
+      if (this.playing) this.pause();
+      else this.play();
+      this.remember();
+    };
   }
 
   play() {
@@ -61,10 +68,20 @@ export class Playhead {
       runView.goTo(runView.frame + Math.floor(owed));
       owed %= 1;
       if (runView.frame < runView.lastFrame && runView.root.isConnected) this.playing = requestAnimationFrame(tick);
-      else this.pause();
+      else this.end();
     };
     this.playing = requestAnimationFrame(tick);
     runView.$(".play").ariaLabel = "Pause";
+  }
+
+  end() {
+    this.pause();
+    if (this.runView.root.isConnected) this.remember();
+  }
+
+  remember() {
+    const step = store.playheadStep ?? null;
+    if (!this.playing && step !== this.runView.data.view.step) this.runView.remember("step", step ?? "");
   }
 
   pause() {

@@ -5,30 +5,30 @@ import { fill, make, nextPaint, themeOf, watch } from "../lib/dom.js";
 import { Plot } from "../lib/plot.js";
 import { store, subscribe, update, whileDrawing } from "../lib/store.js";
 import { MdpLayout } from "../mdp_view/mdp_layout.js";
+import { Chips } from "./chips.js";
+import { fitEndLabels } from "./end_labels.js";
 import { Playhead } from "./playhead.js";
 import { TablesPanel } from "./tables_panel.js";
 import { TeamPanel } from "./team_panel.js";
 
-const ENLARGED = 1.3; // type, for a room
+const ENLARGED = 1.2; // type, for a room
 
 const HTML = `
 <section class="team">
   <h2></h2>
-  <div class="pictures">
-    <figure class="large">
-      <canvas role="img"></canvas>
-      <figcaption>
-        <span class="says"></span>
-        <span class="tabs" role="group" aria-label="Map of the team">
-          <button value="who">Who</button><button value="mean">Mean μ</button><button value="imbalance" aria-label="C_het">C<sub>het</sub></button>
-        </span>
-      </figcaption>
-    </figure>
-    <figure class="small">
-      <div class="stack"><div class="heat" aria-hidden="true"></div><div class="agents" role="group" aria-label="Agents"></div></div>
-      <figcaption><span class="says"></span><span class="key"></span></figcaption>
-    </figure>
-  </div>
+  <figure class="large">
+    <div class="frame"><canvas role="img"></canvas></div>
+    <figcaption>
+      <span class="says"></span>
+      <span class="tabs" role="group" aria-label="Map of the team">
+        <button value="who">Who</button><button value="mean">Mean μ</button><button value="imbalance" aria-label="C_het">C<sub>het</sub></button>
+      </span>
+    </figcaption>
+  </figure>
+  <figure class="small">
+    <div class="frame"><div class="heat" aria-hidden="true"></div><div class="agents" role="group" aria-label="Agents"></div></div>
+    <figcaption><span class="says"></span><span class="key"></span></figcaption>
+  </figure>
 </section>
 <section class="tables">
   <header><h2></h2><span class="run"></span></header>
@@ -38,7 +38,6 @@ const HTML = `
       <button value="values">Values</button><button value="error">Error</button>
     </span>
     <span class="key"></span>
-    <button class="link"></button>
   </footer>
 </section>
 <div class="numbers"></div>
@@ -55,6 +54,7 @@ const HTML = `
   </div>
   <footer>
     <button class="play" aria-label="Play"></button>
+    <button class="link inside"></button>
     <span class="aside"></span>
     <select name="axis" aria-label="Against"></select>
     <label><input type="checkbox" name="log_x" aria-label="Logarithmic cost"> log</label>
@@ -67,10 +67,16 @@ export default class RunView {
   mdp = /** @type {MdpLayout} */ ({});
   /** @type {number | undefined} */ lit;
   /** @type {number | undefined} */ pointed;
+  /** @type {number[]} */ selected = [];
   frame = 0;
 
-  /** Without a `channel`, the controls that need Python are hidden. @param {HTMLElement} root @param {Channel} [channel] */
-  constructor(root, channel) {
+  /**
+   * Without a `channel`, the controls that need Python are hidden.
+   * @param {HTMLElement} root @param {Channel} [channel]
+   * @param {(agent: number, keepOthers: boolean) => void} [select] Takes a click on an agent, which else enlarges it.
+   */
+  constructor(root, channel, select) {
+    this.select = select;
     this.root = root;
     this.channel = channel;
     this.$ = fill(root, "fedq-run", HTML);
@@ -80,6 +86,7 @@ export default class RunView {
     this.team = new TeamPanel(this);
     this.tables = new TablesPanel(this);
     this.playhead = new Playhead(this);
+    this.chips = new Chips(this.$(".pins"), channel);
     for (const menu of root.querySelectorAll("select"))
       menu.onchange = () => channel?.send({ view: menu.name, value: menu.value });
     for (const box of root.querySelectorAll("input"))
@@ -103,12 +110,14 @@ export default class RunView {
     if (before.team?.key !== data.team.key) this.mdp = new MdpLayout(data.mdp);
     if (before.view?.team_map !== data.view.team_map) this.team.shows = data.view.team_map;
     if (before.view?.tables !== data.view.tables) this.tables.shows = data.view.tables === "error" ? "error" : "values";
+    if (before.view?.step !== data.view.step && !this.channel?.pending.length && !this.playhead.playing)
+      update({ playheadStep: data.view.step ?? undefined });
     this.root.classList.toggle("large-type", data.large);
     this.$(".tip").hidden = true;
-    // The playhead keeps its step, on this page and back from another. At the end it stays at the end.
+    // The playhead keeps its step. At the end it stays at the end.
     const away = data.timeline.steps.map((step) => Math.abs(step - (store.playheadStep ?? Number.MAX_SAFE_INTEGER)));
     this.frame = away.indexOf(Math.min(...away));
-    if (before.team?.key !== data.team.key) this.team.receive();
+    this.team.receive();
     this.menus();
     this.draw();
   }
@@ -127,22 +136,7 @@ export default class RunView {
     Object.assign($("[name=log_y]"), { checked: data.view.log_y, disabled: data.logRefused });
     $("label:has([name=log_y])").title = data.logRefused ? "A curve reaches 0" : "";
     $(".aside").textContent = data.aside;
-    const letters = Object.assign(Object.create(null), data.curves.layout.meta.key);
-    const chips = data.pins.map(({ key, name, waits, refused }) => {
-      /** @param {string} text @param {string} ariaLabel @param {object} event */
-      const button = (text, ariaLabel, event) =>
-        make("button", { ariaLabel, onclick: () => this.channel?.send(event) }, text);
-      const run = waits ? [button(`Run it: about ${waits}`, `Run the pin ${name}`, { run: key })] : [];
-      const chip = make(
-        "span",
-        { className: "chip", title: refused || name },
-        (letters[name] ?? name) + (refused ? " (too large to run)" : ""),
-        ...run,
-      );
-      chip.append(button("×", `Remove the pin ${name}`, { unpin: key }));
-      return chip;
-    });
-    $(".pins").replaceChildren(...chips);
+    this.chips.show(data.pins, data.before);
   }
 
   /** The curves come first. The maps follow once the browser has shown them. */
@@ -160,7 +154,7 @@ export default class RunView {
 
   drawMaps() {
     if (!this.root.clientWidth) return;
-    if (this.$(".team").clientWidth) this.team.draw();
+    if (this.$(".small").clientWidth) this.team.draw();
     this.tables.arrange();
     this.tables.draw();
     this.root.dataset.shows = this.data.timeline.key;
@@ -174,6 +168,11 @@ export default class RunView {
     update({ playheadStep: frame === this.lastFrame ? undefined : this.data.timeline.steps[frame] });
     this.playhead.draw();
     this.tables.draw();
+  }
+
+  /** Tells Python of a choice that is already on show, so that the link holds it. @param {string} view @param {string | number} value */
+  remember(view, value) {
+    this.channel?.send({ view, value });
   }
 
   /** Lights one agent everywhere, or none. @param {number} [agent] */
@@ -213,10 +212,8 @@ function bare(layout, enlarged) {
     if (!/^[xy]axis/.test(name)) continue;
     Object.assign(axis, { title: undefined, fixedrange: true, automargin: false, tickfont: { size: 13 * enlarged } });
   }
-  for (const note of layout.annotations) {
-    note.font.size = 14 * enlarged;
-    if (note.ay) note.ay *= enlarged;
-  }
+  for (const note of layout.annotations) note.font.size *= enlarged;
   layout.dragmode = false;
   Object.assign(layout.margin, { l: 52 * enlarged, r: layout.margin.r * enlarged, b: 28 * enlarged });
+  fitEndLabels(layout);
 }

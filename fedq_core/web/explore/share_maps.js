@@ -72,7 +72,7 @@ function lattice(mdp, count, width, height) {
 }
 
 /**
- * Draws into `heat`, and returns the scale and a button to lay over each agent's map.
+ * Draws into `heat`, and returns the scale, the height taken and a button to lay over each agent's map.
  * @param {HTMLElement} heat @param {MdpLayout} mdp @param {TeamData} team @param {number} width @param {number} height
  * @param {Theme} theme
  */
@@ -170,7 +170,7 @@ export function drawShares(heat, mdp, team, width, height, theme) {
     const across = place.across / mdp.S;
     overlay.push(at(make("small", {}, name), place.left + state * across, 0, across, size.height));
   }
-  return { scale, overlay };
+  return { scale, overlay, height: size.height };
 }
 
 /** @param {(number | null)[][]} map */

@@ -21,8 +21,9 @@ export class TablesPanel {
     runView.$(".tables .tabs").onclick = (event) => {
       this.shows = buttonOf(event)?.value ?? this.shows;
       this.arrange();
+      runView.remember("tables", this.shows);
     };
-    runView.$(".tables .link").onclick = () => runView.channel?.send({ round: this.timeline.rounds[runView.frame] });
+    runView.$(".inside").onclick = () => runView.channel?.send({ round: this.timeline.rounds[runView.frame] });
   }
 
   get timeline() {
@@ -45,6 +46,7 @@ export class TablesPanel {
     const { runView, timeline } = this;
     const { mdp, $ } = runView;
     const box = $(".tables .pictures");
+    if (!box.clientWidth) return;
     const shown =
       this.shows === "error" ? timeline.methods : [...timeline.methods, { label: "Q*, the answer", colour: "inherit" }];
     const gap = mdp.kind === "graph" ? 22 : 12;
@@ -116,12 +118,13 @@ export class TablesPanel {
     this.marksWrong = this.shows === "values" && (data.view.measure === "policy_loss" || data.view.tables === "policy");
     const key =
       this.shows === "error"
-        ? [colourBar(signed, `too low ${readable(-reach, 2)}`, `+${readable(reach, 2)} too high`), "stretched near 0"]
+        ? [colourBar(signed, `too low ${readable(-reach, 2)}`, `+${readable(reach, 2)} too high`)]
         : [
             colourBar(values, readable(low, 2), readable(high, 2)),
             ...(this.marksWrong ? [swatch(WRONG, "not optimal")] : []),
           ];
     $(".tables .key").replaceChildren(...key);
+    $(".tables .key").title = this.shows === "error" ? "The scale is stretched near 0." : "";
   }
 
   /** With `all`, the answer too, which does not change with the frame. */
@@ -131,9 +134,9 @@ export class TablesPanel {
     const step = timeline.steps[frame];
     $(".tables h2").textContent =
       `${timeline.served ? "What the server knows" : "What is known"} after ${readable(step, 15)} step${step === 1 ? "" : "s"}`;
-    $(".tables .link").textContent = `Inside round ${readable(timeline.rounds[frame], 15)} →`;
+    $(".inside").textContent = `Inside round ${readable(timeline.rounds[frame], 15)} →`;
     $(".tables .run").textContent = timeline.runs > 1 ? `run 1 of ${readable(timeline.runs, 15)}` : "";
-    if (!this.history) return;
+    if (!this.history || !$(".tables").clientWidth) return;
     const canvases = $(".tables").querySelectorAll("canvas");
     for (const [i, table] of this.tables.entries()) this.drawTable(canvases[i], table);
     if (all && this.shows !== "error") this.drawTable(canvases[timeline.methods.length], timeline.optimum);

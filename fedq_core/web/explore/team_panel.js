@@ -6,12 +6,15 @@ import { readable } from "../lib/numbers.js";
 import { drawOwners } from "./owners.js";
 import { drawShares, formulaOf, shareScale, tint } from "./share_maps.js";
 
+const ABOVE_AND_BELOW = 145; // pixels of headings, caption and verdict around the large map
+
 export class TeamPanel {
   /** @type {string | number} */
   shows = "who"; // or "mean", "imbalance", or an agent's number
   /** @type {Frame | undefined} */ frame;
   drawn = "";
   captioned = "";
+  numbered = "";
 
   /** @param {import("./run_view.js").default} runView Holds the data, and passes on what is pointed at. */
   constructor(runView) {
@@ -22,9 +25,14 @@ export class TeamPanel {
     this.canvas.onpointerleave = () => runView.point();
     this.canvas.onclick = (event) => {
       const [pair, { mean, drawn, owner }] = [this.canvas.picture?.pairAt(event) ?? -1, this.team];
-      if (this.shows === "who" && mean[pair] > 0 && drawn.includes(owner[pair])) this.show(owner[pair]);
+      if (this.shows === "who" && mean[pair] > 0 && drawn.includes(owner[pair])) this.choose(owner[pair], event);
     };
-    runView.$(".large .tabs").onclick = runView.$(".numbers").onclick = (event) => this.show(buttonOf(event)?.value);
+    runView.$(".large .tabs").onclick = runView.$(".numbers").onclick = (event) => {
+      const map = buttonOf(event)?.value;
+      if (!map) return;
+      this.show(map);
+      runView.remember("team_map", map);
+    };
     const agents = runView.$(".agents");
     /** @param {Event} event */
     const agentOf = (event) => (buttonOf(event) ? Number(buttonOf(event)?.value) : undefined);
@@ -35,7 +43,7 @@ export class TeamPanel {
     );
     agents.onpointerleave = () => runView.light();
     agents.addEventListener("focusout", () => runView.light());
-    agents.onclick = (event) => this.show(agentOf(event) === this.shows ? "who" : agentOf(event));
+    agents.onclick = (event) => this.choose(agentOf(event), event);
   }
 
   get team() {
@@ -46,16 +54,27 @@ export class TeamPanel {
     const { team } = this;
     if (typeof this.shows === "number" && !team.drawn.includes(this.shows)) this.shows = "who";
     this.runView.$(".team h2").textContent = team.headline;
-    const numbers = team.numbers.map(({ symbol, value, name, help, view }) => {
+    const state = JSON.stringify([team.numbers, team.mostUneven, team.rarest]);
+    if (state === this.numbered) return;
+    this.numbered = state;
+    const numbers = team.numbers.map(({ symbol, value, was, name, help, view }) => {
       const mark = { imbalance: team.mostUneven !== null && "◇ ", mean: team.rarest !== null && "○ " }[view] || "";
-      return make("button", { value: view, title: help }, formulaOf(symbol, value), make("span", {}, mark + name));
+      const lines = [...(was ? [make("em", {}, `was ${was}`)] : []), make("span", {}, mark + name)];
+      return make("button", { value: view, title: help }, formulaOf(symbol, value), ...lines);
     });
     this.runView.$(".numbers").replaceChildren(...numbers);
   }
 
-  /** @param {string | number} [map] */
+  /** @param {number | undefined} agent @param {MouseEvent} event */
+  choose(agent, { shiftKey, ctrlKey, metaKey }) {
+    if (agent === undefined) return;
+    if (this.runView.select) this.runView.select(agent, shiftKey || ctrlKey || metaKey);
+    else this.show(agent === this.shows ? "who" : agent);
+  }
+
+  /** @param {string | number} map */
   show(map) {
-    this.shows = map ?? this.shows;
+    this.shows = map;
     this.drawLarge();
   }
 
@@ -68,25 +87,35 @@ export class TeamPanel {
     return index < 0 ? undefined : this.team.shares.subarray(index * pairs, (index + 1) * pairs);
   }
 
+  /** The height that a wide MDP leaves over goes to the agents' maps. */
+  shareOutHeight() {
+    const { mdp, root, $ } = this.runView;
+    const grid = /** @type {HTMLElement} */ (root.closest(".bench") ?? root);
+    const [width, aspect] = [$(".small").clientWidth, mdp.size[0] / mdp.size[1]];
+    const taken = mdp.fit(width, Infinity).height + ABOVE_AND_BELOW;
+    const spare = Math.min(Math.max(1 - taken / grid.clientHeight, 0.235), 0.55);
+    grid.style.cssText = `--spare-strip: ${(100 * spare).toFixed(1)}%; --aspect: ${aspect}`;
+  }
+
   draw() {
     const { runView, team } = this;
     const { mdp, theme, $ } = runView;
-    const box = $(".team .pictures");
-    const [width, height] = [box.clientWidth, box.clientHeight];
-    const state = [team.key, theme.ink, width, height].join();
-    if (state === this.drawn) return;
+    this.shareOutHeight();
+    const [large, small] = [".large", ".small"].map((figure) => ({
+      width: $(figure).clientWidth,
+      height: $(figure).clientHeight - $(`${figure} figcaption`).offsetHeight,
+    }));
+    this.frame = large.width ? mdp.fit(large.width, large.height) : undefined;
+    $(".large .frame").style.height = `${this.frame?.height}px`;
+    const state = [team.key, theme.ink, small.width, small.height].join();
+    if (state === this.drawn) return this.drawLarge();
     this.drawn = state;
 
-    const stacked = mdp.size[0] > 2 * mdp.size[1];
-    $(".team").classList.toggle("stacked", stacked);
-    const caption = $(".large figcaption").offsetHeight;
-    const half = (width - 16) / 2;
-    this.frame = stacked ? mdp.fit(width, 0.36 * height - caption / 2) : mdp.fit(half, height - caption);
-    const room = stacked
-      ? [width, height - this.frame.height - caption - $(".small figcaption").offsetHeight]
-      : [half, height - caption];
-    const { scale, overlay } = drawShares($(".heat"), mdp, team, room[0], room[1], theme);
+    const { scale, overlay, height } = drawShares($(".heat"), mdp, team, small.width, small.height - 3, theme);
+    $(".small .frame").style.height = `${height + 3}px`;
+    const focused = $(".agents").querySelector(":focus")?.getAttribute("value");
     $(".agents").replaceChildren(...overlay);
+    overlay.find((each) => focused && each.getAttribute("value") === focused)?.focus();
     $(".small .key").replaceChildren(
       ...this.shareKey(scale, (level) => tint(theme.dark ? [200, 204, 212] : [70, 76, 88], level, theme)),
     );
@@ -126,6 +155,7 @@ export class TeamPanel {
   }
 
   drawLarge() {
+    this.markAgents();
     if (!this.frame) return;
     const { runView, team, shows: view } = this;
     const { mdp, theme, lit, $ } = runView;
@@ -145,16 +175,7 @@ export class TeamPanel {
         visited(shares, (pair) => colourAt(scale.level(shares[pair]))),
         (pair) => shares[pair],
       );
-      const on = team.on[team.drawn.indexOf(agent)];
-      const flip = make(
-        "button",
-        { className: "link", onclick: () => runView.channel?.send({ agent, on: !on }) },
-        on ? "Switch off" : "Switch on",
-      );
-      says =
-        team.everyone > 1
-          ? [make("b", {}, `Agent ${agent}`), ...(runView.channel ? [flip] : [])]
-          : [`Its visits to each ${noun}`];
+      says = [team.everyone > 1 ? make("b", {}, `Agent ${agent}`) : `Its visits to each ${noun}`];
     } else if (view === "mean") {
       const scale = shareScale(team.mean);
       picture.fillPairs(
@@ -187,9 +208,15 @@ export class TeamPanel {
     this.captioned = state;
     this.canvas.ariaLabel = caption.textContent;
     press($(".large .tabs"), String(view));
-    press($(".agents"), String(view));
-    for (const button of $(".agents").querySelectorAll("button"))
-      button.classList.toggle("dim", lit !== undefined && Number(button.value) !== lit);
+  }
+
+  markAgents() {
+    const { lit, selected, $ } = this.runView;
+    for (const button of $(".agents").querySelectorAll("button")) {
+      const agent = Number(button.value);
+      button.ariaPressed = String(agent === this.shows || selected.includes(agent));
+      button.classList.toggle("dim", lit !== undefined && agent !== lit && !selected.length);
+    }
   }
 
   /** Every agent's share of a pair, the busiest first. @param {number} pair */

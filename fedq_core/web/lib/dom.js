@@ -67,6 +67,17 @@ export function press(group, value) {
   for (const button of group.querySelectorAll("button")) button.ariaPressed = String(button.value === value);
 }
 
+/** The channel of a view within a view, whose events travel under a name. @param {Channel<any>} channel @param {string} name @returns {Channel<any>} */
+export const branch = (channel, name) => ({
+  send: (event) => channel.send({ [name]: event }),
+  get pending() {
+    return channel.pending.flatMap((event) => (name in event ? [event[name]] : []));
+  },
+});
+
+/** For a button whose second click would hit what has moved under it. @param {() => unknown} act */
+export const once = (act) => (/** @type {MouseEvent} */ event) => event.detail > 1 || act();
+
 /** Fast drags skip cells, so these are places a few pixels apart on the way. @param {Pointer} from @param {Pointer} to */
 export function wayBetween({ clientX: x, clientY: y }, { clientX, clientY }) {
   const steps = Math.max(1, Math.ceil(Math.hypot(clientX - x, clientY - y) / 3));
@@ -81,10 +92,3 @@ export const mayMove = () => !matchMedia("(prefers-reduced-motion: reduce)").mat
 
 /** Settles once the browser has shown what has been drawn so far. */
 export const nextPaint = () => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-
-/** Gives the focus back to a control that has been made afresh. @param {Element} within @param {string | null} [label] */
-export function focusByLabel(within, label) {
-  const found = [...within.querySelectorAll("[aria-label]")].find((each) => each.ariaLabel === label);
-  if (found instanceof HTMLElement) found.focus();
-  return found;
-}

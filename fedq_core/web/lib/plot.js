@@ -38,9 +38,22 @@ export function saveAsSvg(chart, name, width = SAVED_WIDTH, height = chart.layou
   for (const kind of ["annotations", "shapes"])
     layout[kind] = layout[kind]?.filter((/** @type {{name?: string}} */ each) => each.name !== "commentary");
   for (const note of layout.annotations ?? []) note.text = note.text.replace(REMARK, "");
+  // On the page, the key to the pins' letters is outside the chart.
+  if (layout.meta?.key?.length) {
+    layout.title = {
+      text: layout.meta.key.join("<br>"),
+      x: 0.02,
+      y: 1,
+      yanchor: "top",
+      pad: { t: 14 },
+      font: { size: 13 },
+    };
+    layout.margin.t += 18 * layout.meta.key.length;
+  }
   const filename = `fedq ${name}`.toLowerCase().replace(/\W+/g, "-");
   const wide = layout.width ?? Math.max(Math.min(width, SAVED_WIDTH), layout.meta?.narrowest ?? 0);
-  Plotly.downloadImage({ data, layout }, { format: "svg", filename, width: wide, height });
+  const curves = data.filter(({ legendgroup }) => legendgroup !== "commentary");
+  Plotly.downloadImage({ data: curves, layout }, { format: "svg", filename, width: wide, height });
 }
 
 export class Plot {

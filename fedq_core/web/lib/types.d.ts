@@ -116,6 +116,7 @@ type Traits = Partial<Record<"faulty" | "slow" | "absent", string>>;
 interface CoverageNumber {
   symbol: string;
   value: string;
+  was?: string;
   name: string;
   help: string;
   view: string;
@@ -177,12 +178,21 @@ interface RunData {
   timeline: Timeline;
   history?: TableHistory;
   ramps: Record<"share" | "value" | "signed", Ramp>;
-  view: { measure: string; axis: string; log_y: boolean; log_x: boolean; team_map: string; tables: string };
+  view: {
+    measure: string;
+    axis: string;
+    log_y: boolean;
+    log_x: boolean;
+    team_map: string;
+    tables: string;
+    step: number | null;
+  };
   logRefused: boolean;
   measures: Record<string, string>;
   axes: Record<string, string>;
   aside: string;
-  pins: { key: string; name: string; waits: string; refused: string }[];
+  before: boolean;
+  pins: { key: string; letter: string; name: string; waits: string; refused: string }[];
   large: boolean;
 }
 
@@ -273,32 +283,78 @@ interface Scene {
   curves?: Chart;
 }
 
-/** figures.team_editor.team_editor */
-interface TeamEditorData {
-  mdp: LayoutData;
-  draft: Draft | null;
-  cards: Card[];
-  earlier: number[] | null;
-  later: number[] | null;
-  headline: string;
-  numbers: CoverageNumber[];
-  selected: number[];
-  kinds: Record<string, string>;
-  colours: string[];
+/** figures.controls */
+interface Control {
+  kind: "dial" | "switch" | "menu" | "pills" | "group";
+  name: string;
+  title: string;
+  value: string | boolean | string[];
+  label?: string;
+  helpHtml?: string;
+  stops?: string[];
+  options?: string[][];
+  controls?: Control[];
+  idle?: boolean;
+  locked?: boolean;
+  /** Whether Python wants a slider's values while it is still held. */
+  live?: boolean;
 }
 
-interface Card {
-  agents: number[];
-  title: string;
-  on: boolean;
-  words: string;
-  facts: string[];
-  traits: Traits;
-  misfit: string;
-  absence: string;
+/** Changes with the same `gesture` are one, to Undo and to "before". */
+interface Change {
+  set: string;
+  value: string | boolean;
+  gesture?: string;
+  held?: boolean;
+}
+
+/** ui.views.explore.show */
+interface WorkbenchData {
+  mode: "look" | "world" | "team";
+  run?: RunData;
+  world?: WorldData;
+  team?: TeamEditorData;
+  dock: Control[][];
+  verdictHtml: string;
+  why: boolean;
+  presenting: boolean;
+}
+
+interface ModeData {
+  editor: "picture" | "graph" | "table" | "file";
+  menu: Control;
+  remarks: { html: string; offer: string; event: object | null }[];
+}
+
+type GridData = { rows: string[]; rewards: [row: number, column: number, reward: number][] };
+type OptimumData = { mdp: LayoutData; q: Values; optimal: Values; ramp: Ramp };
+
+/** ui.views.world.contents */
+interface WorldData extends ModeData {
+  headline: string;
+  grid?: GridData;
+  draft?: MdpEditorData;
+  optimum: OptimumData;
+  settings: Control[];
+}
+
+/** ui.views.team.contents, with figures.team_editor.team_editor */
+interface TeamEditorData extends ModeData {
+  mdp: LayoutData;
+  draft: Draft | null;
+  selected: number[];
+  lead: Agent;
+  homes: [agent: number, states: number[]][];
+  kinds: Record<string, string>;
+  colours: string[];
+  who: Control[];
+  settings: Control[];
+  wholeTeam: Control[];
+}
+
+interface Agent {
+  number: number;
   kind: string;
-  settings: { name: string; title: string; help: string; stops: number[]; value: number }[];
-  action: string | null;
   home: number[];
   starts: number[];
   ownStart: boolean;
@@ -326,17 +382,17 @@ interface MdpEditorData {
   most: Record<"states" | "actions" | "outcomes" | "rows", number>;
 }
 
-/** What ui.views.agents makes of a change to the team. Agents alone select them. */
+/** What ui.views.team makes of a change to the selected agents. */
 interface TeamEdit {
-  agents?: number[];
+  select?: number;
+  keepOthers?: boolean;
+  change?: Change;
   kind?: string;
-  setting?: string;
-  value?: string | number;
   moves?: [state: number, chances: number[]][];
+  refusedChance?: string;
   territory?: string[];
   inside?: boolean;
   start?: string | null;
-  on?: boolean;
   add?: number | null;
   remove?: boolean;
 }

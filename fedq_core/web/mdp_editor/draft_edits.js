@@ -109,12 +109,14 @@ export function withPlace(draft, name, [x, y]) {
   return { ...draft, states: draft.states.map((state) => (state[0] === name ? [name, x, y, state[3]] : state)) };
 }
 
-/** All that are marked are equally likely. @param {Draft} draft @param {string} name @param {boolean} on */
+/**
+ * Gives a state a weight among the starts, and leaves the others theirs. A tick gives it their mean.
+ * @param {Draft} draft @param {string} name @param {boolean | number} on
+ */
 export function withStart(draft, name, on) {
-  return {
-    ...draft,
-    states: draft.states.map((state) => withCell(state, 3, Number(state[0] === name ? on : state[3] > 0))),
-  };
+  const others = draft.states.flatMap((state) => (state[0] !== name && state[3] > 0 ? [state[3]] : []));
+  const weight = on === true ? others.reduce((sum, each) => sum + each / others.length, 0) || 1 : Number(on);
+  return { ...draft, states: draft.states.map((state) => (state[0] === name ? withCell(state, 3, weight) : state)) };
 }
 
 /** @param {Draft} draft @param {number} row @param {number} column @param {string | boolean} value */
@@ -199,7 +201,10 @@ export function withRows(draft, typedRows) {
   const [before, after] = [named(draft.rows), named(rows)];
   const states = draft.states.filter(([name]) => after.has(name) || !before.has(name));
   for (const [name] of states) after.delete(name);
-  for (const name of after) states.push([name, ...freePlace(states), 0]);
+  // A name that takes the place of another is that state, retyped.
+  const gone = draft.states.filter((state) => !states.includes(state));
+  const retyped = after.size === 1 && gone.length === 1 ? gone[0] : undefined;
+  for (const name of after) states.push(retyped ? withCell(retyped, 0, name) : [name, ...freePlace(states), 0]);
   return { ...draft, states, rows };
 }
 

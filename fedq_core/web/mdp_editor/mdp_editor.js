@@ -1,7 +1,7 @@
 // One draft of an MDP in two views: a graph to draw on, and tables to type in.
 
 import { fill } from "../lib/dom.js";
-import { readable } from "../lib/numbers.js";
+import { numberIn, readable } from "../lib/numbers.js";
 import {
   actionsOf,
   freePlace,
@@ -23,15 +23,15 @@ const LONGEST_PASTE = 4_000_000; // characters: far below what would close the s
 const OUTCOME_COLUMNS = [
   { title: "State" },
   { title: "Action" },
-  { title: "Next state" },
-  { title: "Probability", width: "6em" },
+  { title: "Next state", width: "6em" },
+  { title: "Probability", width: "5.8em" },
   { title: "Reward", width: "4.8em" },
   { title: "Ends", flag: true, width: "2.8em" },
-  { title: "Problem", shown: "fault", width: "21%" },
+  { title: "Problem", shown: "fault", width: "5.5em" },
 ];
 const STATE_COLUMNS = [
   { title: "Name" },
-  { title: "Start", flag: true, width: "3em" },
+  { title: "Start", width: "4.5em" },
   { title: "V*", shown: "value", width: "5.8em" },
   { title: "Best", shown: "value" },
 ];
@@ -39,7 +39,7 @@ const STATE_COLUMNS = [
 const HTML = `
 <div class="graph">
   <div class="paper">
-    <svg class="diagram" role="group" aria-label="The MDP as a graph. The tables below hold the same."></svg>
+    <svg class="diagram" role="group" aria-label="The MDP as a graph. The table holds the same."></svg>
     <div class="form" role="group" aria-label="The chosen part"></div>
   </div>
 </div>
@@ -123,18 +123,21 @@ export default class MdpEditor {
     const { draft, values, faults, $ } = this;
     const fits = this.fitsGraph(draft);
     $(".graph").hidden = !fits;
-    $(".hint").textContent = !fits
-      ? `${this.limits} This MDP is larger, so it has only the tables.`
-      : !draft.states.length
-        ? "Click anywhere to add a state."
-        : "Click to add a state or to change a part. Drag from + for an action, and from a dot for another outcome.";
+    $(".hint").textContent = draft.states.length
+      ? "Click to add or change. Drag from + or a dot."
+      : "Click anywhere to add a state.";
     $(".legend").hidden = !fits || !draft.rows.length;
     if (fits) this.graph.draw();
     this.outcomes.show(draft.rows.map((row, i) => [...row, faults[i] ?? ""]));
     this.states.show(
       draft.states.map(([name, , , start]) => {
         const [value = 0, best] = values.get(name) ?? [];
-        return [name, start > 0, best ? readable(value, 7) : "", best ? best.join(", ") || "terminal" : ""];
+        return [
+          name,
+          start ? readable(start, 6).replaceAll(",", "") : "",
+          best ? readable(value, 7) : "",
+          best ? best.join(", ") || "terminal" : "",
+        ];
       }),
     );
   }
@@ -165,7 +168,12 @@ export default class MdpEditor {
   writeState(row, column, cell) {
     const { draft } = this;
     const [old, name] = [draft.states[row]?.[0], tidied(String(cell))];
-    if (column === 1 && old) this.change(withStart(draft, old, Boolean(cell)));
+    if (column === 1 && old) {
+      const weight = numberIn(name || "0");
+      if (weight >= 0 && weight <= 1) return this.change(withStart(draft, old, weight));
+      this.draw();
+      return this.say(`A start must be a weight from 0 to 1, but this is “${name}”.`);
+    }
     if (column > 0 || name === (old ?? "")) return;
     const refusal = refusedName(name, stateNames(draft));
     if (!refusal)

@@ -1,5 +1,5 @@
 // A table to type or paste into, a page at a time, with a blank row at its end.
-import { make } from "../lib/dom.js";
+import { make, once } from "../lib/dom.js";
 
 const PAGE = 50;
 // Text that may hold several cells, which Python then reads.
@@ -128,7 +128,7 @@ export class Sheet {
       return input;
     });
     const remove = make("button", { tabIndex: -1 }, "×");
-    remove.onclick = () => this.on.remove(this.placeOf(remove)[0]);
+    remove.onclick = once(() => this.on.remove(this.placeOf(remove)[0]));
     return make("tr", {}, make("th", { scope: "row" }), ...[...cells, remove].map((cell) => make("td", {}, cell)));
   }
 }

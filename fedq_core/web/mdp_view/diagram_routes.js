@@ -8,8 +8,8 @@
  * @typedef {ReturnType<typeof routed> & {spot: number[]}} DrawnAction
  */
 
-export const [WIDTH, HEIGHT, RADIUS] = [960, 420, 36];
-const [MARGIN_X, MARGIN_Y, CELL] = [70, 56, 8];
+export const [WIDTH, HEIGHT, RADIUS] = [704, 480, 32];
+const [MARGIN_X, MARGIN_Y, CELL] = [62, 56, 8];
 const [COLUMNS, ROWS] = [WIDTH / CELL, Math.ceil(HEIGHT / CELL)];
 const TURNS = Array.from({ length: 24 }, (_, i) => (2 * Math.PI * i) / 24);
 

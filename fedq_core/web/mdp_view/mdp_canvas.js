@@ -6,7 +6,7 @@ const DISC = 0.62; // the radius of a state in a graph, in cells
 const LEAST_FOR_PAIRS = 13; // pixels of a cell that can show each of its actions
 const LEAST_FOR_ARROWS = 9;
 export const LEAST_FOR_ACTIONS = 27; // to be named in the states of a graph
-const WALL = "#686E79";
+export const WALL = "#686E79";
 
 export class MdpCanvas {
   /** @param {MdpLayout} mdp @param {CanvasRenderingContext2D} pen @param {Frame} frame @param {Theme} theme */
@@ -188,6 +188,17 @@ export class MdpCanvas {
       mdp.kind === "tiles" ? [x + ((pair % mdp.A) / mdp.A - 0.4) * 0.9 * scale, y] : this.pairCentre(pair);
     pen.fillStyle = colour;
     pen.fillRect(left - across / 2, middle + down / 2 - share * down, across, share * down);
+  }
+
+  /** Any cell of a grid, a wall's too. @param {number} row @param {number} column @param {string} colour */
+  fillCell(row, column, colour, text = "", ink = "white") {
+    const { pen, scale, theme } = this;
+    const [x, y] = [(column + 0.5) * scale, (row + 0.5) * scale];
+    pen.fillStyle = theme.paper;
+    pen.fillRect(column * scale, row * scale, scale, scale);
+    pen.fillStyle = colour;
+    this.box(x, y, scale);
+    if (scale >= 12) this.text(text, x, y + 1, Math.min(scale / (text.length > 1 ? 3.2 : 2), 18), ink, scale, 700);
   }
 
   /** A second colour in a cell of a grid. @param {number} state @param {Colour} colour */

@@ -6,18 +6,17 @@ import { readable } from "../lib/numbers.js";
 import { MdpLayout } from "./mdp_layout.js";
 import { drawValues } from "./values.js";
 
-const TALLEST = 380;
+const HTML = `
+<div><canvas role="img" aria-label="The environment, with its optimal values and actions"></canvas></div>
+<figcaption></figcaption>`;
 
-const HTML = `<canvas role="img" aria-label="The environment, with its optimal values and actions"></canvas><figcaption></figcaption>`;
-
-export default class OptimumView {
-  /** @type {{mdp: LayoutData, q: Values, optimal: Values, ramp: Ramp} | undefined} */ data;
+export class OptimumView {
+  /** @type {OptimumData | undefined} */ data;
 
   /** @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
     this.$ = fill(root, "fedq-optimum", HTML);
-    root.classList.add("fedq-editor");
     watch(root, () => this.receive(this.data));
   }
 
@@ -27,7 +26,7 @@ export default class OptimumView {
     if (!data || !this.root.clientWidth) return;
     const [{ q, optimal }, mdp, theme] = [data, new MdpLayout(data.mdp), themeOf(this.root)];
     const canvas = this.$("canvas", HTMLCanvasElement);
-    const picture = mdp.on(canvas, mdp.fit(this.root.clientWidth, TALLEST), theme);
+    const picture = mdp.on(canvas, mdp.fit(this.root.clientWidth, this.$("div").clientHeight), theme);
     const values = mdp.states.map((_, state) => Math.max(...mdp.pairsOf(state).map((pair) => q[pair])));
     const shown = mdp.kind === "matrix" ? [...q].filter((_, pair) => mdp.live[pair]) : values.filter(Number.isFinite);
     const [low, high] = [Math.min, Math.max].map((pick) => shown.reduce((a, b) => pick(a, b)));
@@ -38,7 +37,7 @@ export default class OptimumView {
       (value) => colours((value - low) / (high - low || 1)),
       (pairs) => pairs.filter((pair) => optimal[pair]),
     );
-    const title = mdp.kind === "matrix" ? "Q*, and the best actions" : "V*, and the best moves";
+    const title = mdp.kind === "matrix" ? "Q*" : "V*";
     this.$("figcaption").replaceChildren(title, colourBar(colours, readable(low), readable(high)));
     canvas.onpointermove = (event) => {
       const pair = picture.pairAt(event);

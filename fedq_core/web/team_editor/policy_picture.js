@@ -1,17 +1,16 @@
-// The selected agent's policy over everyone's territories, and the strokes that change them.
+// The selected agent's policy over its share of the steps, or everyone's territories, and the strokes that change them.
 
+import { shareScale, tint } from "../explore/share_maps.js";
 import { blank, css, mixed } from "../lib/colour.js";
 import { wayBetween } from "../lib/dom.js";
 import { readable } from "../lib/numbers.js";
 import { Diagram } from "../mdp_view/diagram.js";
 
-const TALLEST = 300;
-
 export class PolicyPicture {
   /** @type {{seen: Map<number, number[] | undefined>, last: Pointer, action: number, clears: boolean} | undefined} */
   stroke;
 
-  /** @param {import("./team_editor.js").default} editor */
+  /** @param {import("./team_editor.js").TeamEditor} editor */
   constructor(editor) {
     this.editor = editor;
     this.canvas = editor.$(".picture canvas", HTMLCanvasElement);
@@ -62,34 +61,33 @@ export class PolicyPicture {
     editor.draw();
   }
 
-  /** What the stroke under way would do. */
+  /** What the stroke under way would do. @returns {TeamEdit | undefined} */
   get edit() {
     const { editor, stroke } = this;
     if (!stroke?.seen.size) return undefined;
-    const [agents, names] = [editor.selected, [...stroke.seen.keys()].map((state) => editor.mdp.states[state])];
-    if (editor.tool === "start") return { agents, start: names[0] };
-    if (editor.tool === "territory") return { agents, territory: names, inside: !stroke.clears };
+    const names = [...stroke.seen.keys()].map((state) => editor.mdp.states[state]);
+    if (editor.tool === "start") return { start: names[0] };
+    if (editor.tool === "territory") return { territory: names, inside: !stroke.clears };
     const moves = [...stroke.seen].flatMap(([state, row]) =>
       row ? [/** @type {[number, number[]]} */ ([state, row])] : [],
     );
-    return moves.length ? { agents, moves } : undefined;
+    return moves.length ? { moves } : undefined;
   }
 
   draw() {
     const { editor } = this;
     const { mdp, theme, data, lead } = editor;
-    const owners = mdp.states.map(() => /** @type {Card[]} */ ([]));
-    for (const card of editor.cards) for (const state of card.home) owners[state].push(card);
-    /** @param {Card} card */
-    const shade = (card) =>
-      mixed(
-        blank(theme),
-        editor.colourOf(card),
-        editor.isSelected(card) ? 0.6 : editor.tool === "territory" ? 0.45 : 0.2,
-      );
-    const shades = owners.map((cards) =>
-      cards.toSorted((a, b) => Number(editor.isSelected(b)) - Number(editor.isSelected(a))).map(shade),
-    );
+    const owners = mdp.states.map(() => /** @type {number[]} */ ([]));
+    for (const state of lead.home) owners[state].push(lead.number);
+    for (const [agent, home] of data.homes) for (const state of home) owners[state].push(agent);
+    const shares = mdp.states.map((_, state) => mdp.pairsOf(state).reduce((sum, pair) => sum + lead.shares[pair], 0));
+    const [scale, own] = [shareScale(shares), mixed(blank(theme), editor.colourOf(lead.number), 0.7)];
+    /** @param {number} agent */
+    const shade = (agent) => (agent === lead.number ? own : mixed(blank(theme), editor.colourOf(agent), 0.3));
+    const shades =
+      editor.tool === "territory"
+        ? owners.map((agents) => agents.map(shade))
+        : shares.map((share) => (share > 0 ? [tint(own, scale.level(share), theme)] : []));
     const starts = lead.starts.length < mdp.S && (lead.ownStart || editor.tool === "start") ? lead.starts : [];
     this.canvas.hidden = Boolean(data.draft);
     this.svg.toggleAttribute("hidden", !data.draft);
@@ -112,20 +110,24 @@ export class PolicyPicture {
       action: ({ state, name }) => {
         const chance = lead.policy[index(state) * mdp.A + mdp.actions.indexOf(name)];
         return chance > 0
-          ? { colour: css(this.editor.colourOf(lead)), width: 1 + 5 * chance, note: ` ${readable(100 * chance, 2)}%` }
+          ? {
+              colour: css(this.editor.colourOf(lead.number)),
+              width: 1 + 5 * chance,
+              note: ` ${readable(100 * chance, 2)}%`,
+            }
           : { width: 1, faint: true };
       },
     });
     this.diagram.crop();
   }
 
-  /** @param {Colour[][]} shades @param {number[]} starts @param {Card[][]} owners */
+  /** @param {Colour[][]} shades @param {number[]} starts @param {number[][]} owners */
   drawCanvas(shades, starts, owners) {
     const { editor } = this;
     const { mdp, theme, lead } = editor;
     const picture = mdp.on(
       this.canvas,
-      mdp.fit(editor.$(".picture").clientWidth, Math.max(TALLEST, mdp.kind === "grid" ? 0 : 14 * Math.min(mdp.S, 24))),
+      mdp.fit(editor.$(".picture").clientWidth, editor.$(".picture").clientHeight),
       theme,
     );
     shades.forEach((colours, state) => {
@@ -134,15 +136,15 @@ export class PolicyPicture {
     });
     if (editor.tool === "territory") {
       owners.forEach(([owner], state) => {
-        if (owner && picture.scale > 16 && mdp.kind === "grid")
-          picture.text(String(owner.agents[0]), ...picture.stateCentre(state), 12, theme.ink);
+        if (owner !== undefined && picture.scale > 16 && mdp.kind === "grid")
+          picture.text(String(owner), ...picture.stateCentre(state), 12, theme.ink);
       });
     } else
       mdp.live.forEach((live, pair) => {
         if (live && lead.policy[pair] > 0) picture.chance(pair, lead.policy[pair], theme.ink);
       });
     if (editor.tool !== "territory" || mdp.kind !== "grid") picture.names();
-    for (const state of starts) picture.outline(state, css(editor.colourOf(lead)), 3);
+    for (const state of starts) picture.outline(state, css(editor.colourOf(lead.number)), 3);
     if (editor.tool === "moves") picture.outline(editor.state, theme.ink, 1.5);
   }
 }

@@ -1,110 +1,117 @@
-// The Agents page: a card for each agent, and the selected ones' policy with its controls.
+// The workbench's Team mode: the selected agents' policy on the picture, beside its controls.
 
-import { formulaOf } from "../explore/share_maps.js";
 import { agentColour, css } from "../lib/colour.js";
-import { buttonOf, fill, make, themeOf, watch } from "../lib/dom.js";
+import { Controls } from "../lib/controls.js";
+import { branch, buttonOf, fill, make, once, press, themeOf, watch } from "../lib/dom.js";
 import { MdpLayout } from "../mdp_view/mdp_layout.js";
-import { drawCards } from "./cards.js";
+import { ModeParts } from "../workbench/mode_parts.js";
 import { PolicyControls } from "./policy_controls.js";
 import { PolicyPicture } from "./policy_picture.js";
 
+/** @type {Record<string, string>} */
+const HINTS = {
+  moves: "Click a move to make it certain, or again to free it.",
+  territory: "Paint states into the territory. Begin inside it to erase.",
+  start: "Click the state in which it starts.",
+};
+
 const HTML = `
-<header><h2></h2><div class="numbers"></div></header>
-<div class="cards" role="group" aria-label="Agents"></div>
-<div class="editor">
+<div class="extras"></div>
+<div class="tools">
+  <div class="tabs" role="group" aria-label="What a click on the picture changes">
+    <button value="moves">Moves</button><button value="territory">Territories</button><button value="start">Start</button>
+  </div>
+  <div class="whole-team inline"></div>
+</div>
+<div class="drawing">
   <div class="picture">
-    <canvas role="img" aria-label="The selected agent's policy, over all agents' territories"></canvas>
+    <canvas role="img" aria-label="The selected agent's policy"></canvas>
     <svg class="diagram" role="group" aria-label="The selected agent's policy"></svg>
   </div>
-  <div class="controls">
-    <h2></h2>
-    <div class="tabs kinds" role="group" aria-label="Policy"></div>
-    <div class="settings"></div>
-    <div class="brush">
-      <div class="tabs tools" role="group" aria-label="What a click on the picture changes">
-        <button value="moves">Moves</button><button value="territory">Territories</button><button value="start">Start</button>
-      </div>
-      <p class="hint"></p>
-    </div>
-    <div class="detail"></div>
-  </div>
+  <div class="remarks"><p class="hint"></p></div>
+</div>
+<div class="inspector">
+  <header>
+    <div class="who"></div>
+    <button class="link copy">Copy</button>
+    <button class="link remove">Remove</button>
+  </header>
+  <div class="tabs kinds" role="group" aria-label="Policy"></div>
+  <div class="settings inline"></div>
+  <div class="detail inline"></div>
+  <div class="notes"></div>
 </div>`;
 
-export default class TeamEditor {
+export class TeamEditor {
   data = /** @type {TeamEditorData} */ ({});
   mdp = /** @type {MdpLayout} */ ({});
-  lead = /** @type {Card} */ ({}); // of the first selected agent
-  /** @type {Card[]} */ cards = [];
-  /** @type {number[]} */ selected = [];
+  lead = /** @type {Agent} */ ({}); // the first that is selected
   tool = "moves";
   state = 0;
-  drawnCards = "";
 
-  /** @param {HTMLElement} root @param {Channel<TeamEdit>} channel */
+  /** @param {HTMLElement} root @param {Channel} channel */
   constructor(root, channel) {
+    const $ = fill(root, "fedq-editor", HTML);
     this.root = root;
-    this.channel = channel;
-    this.$ = fill(root, "fedq-team-editor", HTML);
+    this.$ = $;
+    /** @type {Channel<TeamEdit>} */
+    this.channel = branch(channel, "team");
     this.theme = themeOf(root);
-    root.classList.add("fedq-editor");
+    this.parts = new ModeParts($, $(".notes"), channel, [["file", "File"]]);
+    this.parts.menu.box.after(
+      make("button", { ariaLabel: "Add an agent", onclick: once(() => this.send({ add: null })) }, "+ Add"),
+    );
+    this.wholeTeam = new Controls($(".whole-team"), (change) => channel.send(change));
+    this.who = new Controls($(".who"), (change) => this.send({ change }));
+    this.settings = new Controls($(".settings"), (change) => this.send({ change }));
     this.picture = new PolicyPicture(this);
     this.controls = new PolicyControls(this);
-    this.$(".tools").onclick = (event) => {
+    $(".copy").onclick = once(() => this.send({ add: this.lead.number }));
+    $(".remove").onclick = once(() => this.send({ remove: true }));
+    $(".tools .tabs").onclick = (event) => {
       this.tool = buttonOf(event)?.value ?? this.tool;
       this.draw();
     };
-    this.$(".kinds").onclick = (event) => {
+    $(".kinds").onclick = (event) => {
       const kind = buttonOf(event)?.value;
       if (!kind) return;
       if (kind === "territory" || this.tool === "territory") this.tool = kind === "territory" ? "territory" : "moves";
-      this.send({ agents: this.selected, kind });
+      this.send({ kind });
     };
-    watch(root, () => this.draw());
+    watch($(".picture"), () => this.draw());
   }
 
   /** @param {TeamEditorData} data */
   receive(data) {
     this.data = data;
     this.mdp = new MdpLayout(data.mdp);
-    if (!this.channel.pending.length) this.selected = data.selected;
     if (!this.mdp.pairsOf(this.state).length) this.state = Math.floor(this.mdp.live.indexOf(1) / this.mdp.A);
+    if (!this.$(".kinds").children.length)
+      this.$(".kinds").append(...Object.entries(data.kinds).map(([value, text]) => make("button", { value }, text)));
+    this.parts.receive(data);
+    this.wholeTeam.show(data.wholeTeam);
+    this.who.show(data.who);
+    this.settings.show(data.settings);
     this.draw();
   }
 
-  /** @param {TeamEdit} edit */
+  /** An edit is of the agents that are selected when Python takes it. @param {TeamEdit} edit */
   send(edit) {
-    if (edit.agents && Object.keys(edit).length === 1) this.selected = edit.agents;
-    this.channel.send(edit);
+    const answer = this.channel.send(edit);
     this.draw();
+    return answer;
   }
 
-  /** @param {Card} card */
-  isSelected(card) {
-    return card.agents.some((agent) => this.selected.includes(agent));
+  /** @param {number} agent */
+  colourOf(agent) {
+    return agentColour(this.data.colours, agent);
   }
 
-  /** @param {Card} card @param {boolean} keepOthers */
-  select(card, keepOthers) {
-    const others = this.selected.filter((agent) => !card.agents.includes(agent));
-    const agents = !keepOthers
-      ? card.agents
-      : this.isSelected(card) && others.length
-        ? others
-        : [...others, ...card.agents];
-    this.send({ agents });
-  }
-
-  /** @param {Card} card */
-  colourOf({ agents }) {
-    return agentColour(this.data.colours, agents[0]);
-  }
-
-  /** A card with the strokes that Python has not answered yet. @param {Card} card */
-  foreseen(card) {
+  /** The first selected agent, with the edits that Python has not answered yet. */
+  foreseen() {
     const { states, A } = this.mdp;
-    const seen = { ...card, policy: card.policy.slice() };
-    for (const { agents, moves = [], territory, inside, start } of [...this.channel.pending, this.picture.edit ?? {}]) {
-      if (!agents?.includes(card.agents[0])) continue;
+    const seen = { ...this.data.lead, policy: this.data.lead.policy.slice() };
+    for (const { kind, moves = [], territory, inside, start } of [...this.channel.pending, this.picture.edit ?? {}]) {
       for (const [state, row] of moves)
         seen.policy.set(
           row.map((weight) => weight / row.reduce((a, b) => a + b)),
@@ -112,33 +119,22 @@ export default class TeamEditor {
         );
       const painted = (territory ?? []).map((name) => states.indexOf(name));
       seen.home = [...seen.home.filter((state) => !painted.includes(state)), ...(inside ? painted : [])];
+      seen.kind = kind ?? seen.kind;
       if (start) Object.assign(seen, { starts: [states.indexOf(start)], ownStart: true });
     }
     return seen;
   }
 
   draw() {
-    const { $, data } = this;
-    if (!data.cards || !this.root.clientWidth) return;
-    this.theme = themeOf(this.root);
-    this.cards = data.cards.map((card) => this.foreseen(card));
-    this.lead = this.cards.find((card) => card.agents.includes(this.selected[0])) ?? this.cards[0];
-    this.root.style.setProperty("--agent", css(this.colourOf(this.lead)));
-    this.root.classList.toggle("wide", Boolean(data.draft) || this.mdp.size[0] > 1.5 * this.mdp.size[1]);
+    const { $, root } = this;
+    if (!this.data.lead || root.hidden) return;
+    this.theme = themeOf(root);
+    this.lead = this.foreseen();
+    root.style.setProperty("--agent", css(this.colourOf(this.lead.number)));
+    press($(".kinds"), this.lead.kind);
+    press($(".tools .tabs"), this.tool);
+    $(".hint").textContent = HINTS[this.tool];
     this.picture.draw();
-    if (this.picture.stroke) return;
-    $("header h2").textContent = data.headline;
-    const numbers = data.numbers.map(({ symbol, value, name, help }) =>
-      make("span", { title: help }, formulaOf(symbol, value), make("small", {}, name)),
-    );
-    $(".numbers").replaceChildren(...numbers);
-    // Buttons that are replaced between a press and its release lose the click.
-    const cards = JSON.stringify(
-      [data.cards, this.selected, this.theme, data.later, this.root.clientWidth],
-      (key, value) => (key === "policy" ? undefined : value),
-    );
-    if (cards !== this.drawnCards) drawCards(this, $(".cards"));
-    this.drawnCards = cards;
     this.controls.draw();
   }
 }

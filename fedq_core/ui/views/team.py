@@ -1,0 +1,156 @@
+"""The workbench's Team mode: what it shows, what its edits do, and its files."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from fedq_core.base.checks import InputError
+from fedq_core.base.words import shown
+from fedq_core.experiment.experiment import Experiment
+from fedq_core.experiment.setups import TEAMS
+from fedq_core.explain.run import federation_caveats, mixing_time
+from fedq_core.figures.controls import control, menu, remark, typed
+from fedq_core.figures.explore import ALL_AT_ONCE
+from fedq_core.figures.team_editor import PACE, about_agent, team_editor
+from fedq_core.runs import import_export, team_edits
+from fedq_core.runs.budget import mixing_cost, writing_cost
+from fedq_core.runs.federation import Federation
+from fedq_core.ui import state
+from fedq_core.ui.editors import uploads
+from fedq_core.ui.frame import changes, sidebar
+from fedq_core.ui.kit import text, work
+
+WHO_HELP = "The agents to edit: a number, a list such as 0-3, 7, or all. Or shift-click their maps."
+
+
+@dataclass
+class _Mixing:
+    is_wanted: bool = False
+
+
+def selected(experiment: Experiment) -> list[int]:
+    """The agents that are being edited, which `agent` lists in the address."""
+    named = state.viewed("agent", "0").split(",")
+    agents = [int(each) for each in named if each.isascii() and each.isdecimal() and len(each) < 9]
+    highest = experiment.agents - 1
+    return [k for k in agents if k <= highest] or [highest if agents else 0]
+
+
+def contents(e: Experiment, federation: Federation, editor: str) -> dict[str, Any]:
+    agents = selected(e)
+    data = team_editor(e, federation, agents)
+    teams = {name: title for name, title in TEAMS.items() if name != "own" or e.policies}
+    title = "Agent" if len(agents) == 1 else f"{len(agents):,} agents"
+    sentences = [*about_agent(e, federation, agents[0]), *federation_caveats(federation)]
+    return data | {
+        "editor": "file" if editor == "file" else "picture",
+        "menu": menu("team", "Team", e.team, teams),
+        "wholeTeam": sidebar.dials(e, ["focus"]),
+        "who": [
+            control(
+                "dial", "who", title, _listed(agents, e.agents), WHO_HELP, label="Agents to edit"
+            ),
+            control("switch", "on", "On", agents[0] not in e.off),
+        ],
+        "settings": sidebar.live(data["settings"]),
+        "remarks": [*map(remark, sentences), *_mixing(federation, agents[0])],
+    }
+
+
+def handle(edit: Mapping[str, Any]) -> None:
+    e = state.current()
+    agents = selected(e)
+    match edit:
+        case {"select": int(agent), "keepOthers": keep_others}:
+            alike = _alike(e, agent)
+            others = [k for k in agents if k not in alike] if keep_others else []
+            _select(others if others and agent in agents else [*others, *alike])
+            state.session().view |= {"mode": "team"}
+        case {"change": {"set": "who", "value": text}}:
+            _select(_agents_in(text, e.agents))
+        case {"change": change}:
+            changes.adopt(change, partial(_adjusted, agents, change["set"], change["value"]))
+        case {"mixing": True}:
+            state.kept(_Mixing).is_wanted = True
+        case {"refusedChance": text}:
+            raise InputError(f"A probability must be a number from 0 to 1, but is {shown(text)}.")
+        case {"kind": kind}:
+            state.adopt_within_limits(team_edits.with_kind(e, agents, kind))
+        case {"moves": moves}:
+            state.adopt_within_limits(team_edits.with_moves(e, agents, dict(moves)))
+        case {"territory": states, "inside": inside}:
+            state.adopt_within_limits(team_edits.with_territory(e, agents, states, inside))
+        case {"start": start}:
+            state.adopt_within_limits(team_edits.with_start(e, agents, start))
+        case {"add": like}:
+            state.adopt_within_limits(team_edits.with_another(e, like))
+            _select([e.agents])
+        case {"remove": True}:
+            state.adopt_within_limits(team_edits.without(e, agents))
+            _select([max(0, agents[0] - 1)])
+
+
+def files(experiment: Experiment) -> None:
+    federation = work.federation(experiment)
+    if not uploads.open_team(federation.built.mdp, selected(experiment)):
+        text.say(
+            "Use the columns state, action and probability, or state and one for each action; "
+            "or open logged steps. "
+            "An agent column says whose they are. Without one, they go to the selected agents.",
+            kind="note",
+        )
+        make = partial(import_export.team_file, experiment)
+        work.download("Save this team", writing_cost(federation.policies.size), make, "team.csv")
+
+
+def _adjusted(agents: list[int], name: str, value: Any, e: Experiment) -> Experiment:
+    if name == "on":
+        return team_edits.switched(e, agents, value)
+    if name == PACE.name:
+        return team_edits.with_pace(e, agents, typed(PACE, value))
+    setting = team_edits.members(e)[agents[0]].policy.own_settings().get(name)
+    return team_edits.with_setting(e, agents, name, typed(setting, value) if setting else value)
+
+
+def _select(agents: list[int]) -> None:
+    state.set_view("agent", ",".join(map(str, agents)))
+
+
+def _alike(e: Experiment, agent: int) -> list[int]:
+    """In a large team, one map stands for all the agents that are the same as its own."""
+    if e.agents <= ALL_AT_ONCE or agent >= e.agents:
+        return [agent]
+    worlds = e.environment.variants(e.agents, e.world_heterogeneity)
+    kinds = [(each, k % worlds, k in e.off) for k, each in enumerate(team_edits.members(e))]
+    return [k for k, kind in enumerate(kinds) if kind == kinds[agent]]
+
+
+def _listed(agents: list[int], everyone: int) -> str:
+    return "all" if 1 < len(agents) == everyone else ", ".join(map(str, agents))
+
+
+def _agents_in(text: str, everyone: int) -> list[int]:
+    if text.strip().lower() == "all":
+        return list(range(everyone))
+    agents = list[int]()
+    for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split() or [""]:
+        ends = re.fullmatch(r"([0-9]{1,8})(?:-([0-9]{1,8}))?", part)
+        if not ends or not int(ends[1]) <= (last := int(ends[2] or ends[1])) < everyone:
+            raise InputError(f"The agents are 0 to {everyone - 1:,}, but this is {shown(text)}.")
+        agents += range(int(ends[1]), last + 1)
+    return list(dict.fromkeys(agents))
+
+
+def _mixing(federation: Federation, agent: int) -> list[dict[str, Any]]:
+    """The agent's mixing time is worked out at a click, so that no edit waits for it."""
+    ids, memory = federation.team.ids.tolist(), state.kept(_Mixing)
+    is_wanted, memory.is_wanted = memory.is_wanted, False
+    if agent not in ids:
+        return []
+    if not is_wanted:
+        return [remark("", "Its mixing time", {"team": {"mixing": True}})]
+    with work.gate(mixing_cost(federation, agents=1), "Computing the mixing time…"):
+        t_mix = mixing_time(federation.coverage.agent_t_mix(ids.index(agent)))
+    return [remark(f"Its time to forget its start, t_mix, is {t_mix}.")]
