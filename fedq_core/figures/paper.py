@@ -6,7 +6,33 @@ import numpy as np
 
 from fedq_core.base.checks import Floats
 from fedq_core.figures import style
+from fedq_core.figures.curves import band
 from fedq_core.figures.style import Chart
+from fedq_core.teaching import paper
+
+ACROSS = {3: "Steps T", 4: "Agents K", 5: "Steps per round τ"}
+
+
+def paper_figure(number: int, series: Mapping[str, paper.Series]) -> Chart:
+    """Our lines with their bands, and the published points as circles."""
+    traces, circle = [], {"symbol": "circle-open", "size": 9, "line": {"width": 2}}
+    for method, each in series.items():
+        mean, low, high, theirs = (
+            paper.plotted(number, y) for y in (*each.computed, each.published)
+        )
+        (colour, dash), label = style.look(method), style.method_label(method)
+        both = {"x": each.x, "legendgroup": label, "hovertemplate": "%{x}: %{y:.4g}"}
+        line = {"mode": "lines", "line": {"color": colour, "dash": dash, "width": 2.5}}
+        points = {"mode": "markers", "marker": circle | {"color": colour}, "showlegend": False}
+        traces += [
+            band(each.x, low, high, colour, label),
+            both | line | {"name": label, "y": mean},
+            both | points | {"name": f"{label}, published", "y": theirs},
+        ]
+    key = circle | {"color": style.NEUTRAL}
+    traces.append({"mode": "markers", "name": "published", "x": [None], "y": [None], "marker": key})
+    up = style.axis("1 / error²" if number == 4 else "Normalised error", rangemode="tozero")
+    return style.framed(traces, 300, xaxis=style.axis(ACROSS[number]), yaxis=up)
 
 
 def draws_chart(gaps: Mapping[int, Floats], shown: int) -> Chart:

@@ -1,7 +1,6 @@
-"""Charts of a sweep's results, and of the paper's figures."""
+"""Charts of a sweep's results."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,11 +9,9 @@ from fedq_core.base.checks import InputError, one_of
 from fedq_core.base.words import counted, readable, shown
 from fedq_core.experiment.experiment import SYMBOLS
 from fedq_core.figures import style
-from fedq_core.figures.curves import band
 from fedq_core.figures.style import Chart, Trace
 from fedq_core.sweeps.frames import point_of
 from fedq_core.sweeps.values import SETTINGS, value_name
-from fedq_core.teaching import paper
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -165,27 +162,6 @@ def sweep_heatmap(
     return style.framed(
         [trace], height, **axes, title=title, margin={"l": 4, "r": 8, "t": 36, "b": 4}
     )
-
-
-def paper_figure(number: int, series: Mapping[str, paper.Series], height: int = 340) -> Chart:
-    traces = []
-    for method, each in series.items():
-        transform = partial(paper.plotted, number)
-        mean, low, high = map(transform, each.computed)
-        colour, label = style.look(method)[0], style.method_label(method)
-        ours = _line(method, each.x, mean, [""] * len(mean)) | {"mode": "lines"}
-        theirs = _line(method, each.x, transform(each.published), [""] * len(mean))
-        theirs["marker"] |= {"symbol": "circle-open", "line": {"width": 2}}
-        theirs |= {"mode": "markers", "name": f"{label}, published", "showlegend": False}
-        traces += [band(each.x, low, high, colour, label), ours, theirs]
-    key = {"symbol": "circle-open", "size": 9, "color": style.NEUTRAL, "line": {"width": 2}}
-    traces.append({"mode": "markers", "name": "published", "x": [None], "y": [None], "marker": key})
-    y_title = "1 / error²" if number == 4 else "Normalised error"
-    axes = {
-        "xaxis": style.axis(TITLES[paper.SWEPT[number]]),
-        "yaxis": style.axis(y_title, rangemode="tozero"),
-    }
-    return style.framed(traces, height, **axes)
 
 
 def checked_column(field: str, name: str, results: "pd.DataFrame") -> str:

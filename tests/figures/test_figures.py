@@ -5,8 +5,9 @@ import fedq_core as fq
 from fedq_core import plots
 from fedq_core.experiment.environments import CATALOGUE
 from fedq_core.figures import coverage
+from fedq_core.figures.paper import paper_figure
 from fedq_core.figures.printing import as_figure
-from fedq_core.figures.sweeps import QUANTITIES, paper_figure
+from fedq_core.figures.sweeps import QUANTITIES
 from fedq_core.runs.measures import AXES, MEASURES
 from fedq_core.teaching import paper
 from tests.helpers import METHODS, hostile_mdp

@@ -7,8 +7,7 @@ import streamlit as st
 from fedq_core.base.words import readable
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.run import mixing_time
-from fedq_core.figures.paper import draws_chart
-from fedq_core.figures.sweeps import paper_figure
+from fedq_core.figures.paper import draws_chart, paper_figure
 from fedq_core.runs import cache
 from fedq_core.runs.budget import mixing_cost
 from fedq_core.teaching import paper, theory
@@ -33,14 +32,14 @@ def figures() -> None:
         "5. Switch both off for the paper's text, which pays in state 1 and has one initial table.",
         kind="note",
     )
-    draw = min(state.viewed_number("draw", 0), paper.DRAWS - 1)
+    draw = int(state.viewed("draw", "0", [str(each) for each in range(paper.DRAWS)]))
     with work.gate(paper.COST, "Simulating the paper's experiments…") as report:
         computed = {n: paper.reproduce(n, own_tables, on_arrival, draw, report) for n in TITLES}
     text.say(paper.headline(*computed.values()), kind="verdict")
     for column, (number, series) in zip(st.columns(3), computed.items(), strict=True):
         with column:
             text.say(TITLES[number], kind="lead")
-            views.chart(paper_figure(number, series, 300), f"figure {number}", TITLES[number])
+            views.chart(paper_figure(number, series), f"figure {number}", TITLES[number])
             text.say(paper.verdict(number, series))
     text.say(
         f"Lines are computed here, from {paper.base_experiment(3, own_tables).runs} runs with a "
@@ -54,20 +53,22 @@ def _draws(own_tables: bool, on_arrival: bool, shown: int) -> None:
     """The other draws follow the figures, which need not wait for them."""
     title = "How much the draw of the MDP matters"
     text.say(title, kind="lead")
-    text.say(
-        f"The authors' random MDP is not published. These are our first {paper.DRAWS} draws, "
-        f"with a ring on draw {shown}, which is shown above. Click a dot to show another.",
-        kind="note",
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.say(
+            f"The authors' random MDP is not published. The dots are our first {paper.DRAWS} "
+            "draws, with a ring on the one shown above:",
+            kind="note",
+        )
+        draws = {str(draw): str(draw) for draw in range(paper.DRAWS)}
+        more = {"required": True, "label_visibility": "collapsed"}
+        widgets.view_choice(st.segmented_control, "The draw to show", "draw", draws, **more)
     views.give_head_start()
     with work.gate(paper.DRAWS_COST, "Trying other draws of the MDP…") as report:
         gaps = cache.shared().fetch(
             f"draws {own_tables} {on_arrival}",
             lambda: paper.gaps_by_draw(own_tables, on_arrival, report),
         )
-    views.chart(
-        draws_chart(gaps, shown), "draws", title, lambda x: state.set_view("draw", str(x[0]))
-    )
+    views.chart(draws_chart(gaps, shown), "draws", title)
 
 
 def orders(experiment: Experiment) -> None:
