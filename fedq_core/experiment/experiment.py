@@ -88,6 +88,10 @@ class Experiment(RunSetup):
     def value(self, name: str) -> Any:
         return (self.environment.fields() | self.fields())[name]
 
+    @property
+    def methods_with_eta(self) -> list[str]:
+        return [name for name in self.methods if METHODS[name].has_eta]
+
     def eta_of(self, method: str) -> float:
         return self.etas.fields().get(method) or self.eta
 
@@ -115,12 +119,12 @@ class Experiment(RunSetup):
         if not tokens.is_link(path):
             return cls.from_json(read_bytes(path))
         settings, best_etas = tokens.read_link(str(path))
-        if best_etas == {}:
+        experiment = cls.from_dict(settings)
+        if best_etas == {} and experiment.methods_with_eta:
             raise InputError(
                 "This link asks for each method's best η, but does not hold them. "
                 "Open it in the dashboard's Explore, and copy it again."
             )
-        experiment = cls.from_dict(settings)
         return experiment.replace(etas=best_etas) if best_etas else experiment
 
     def save(self, path: str | Path) -> None:

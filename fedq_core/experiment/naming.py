@@ -84,8 +84,8 @@ def _changes(before: Case, after: Case) -> Iterator[str]:
             yield setting_at(setting, new.value(name))
     if before.tuned != after.tuned:
         yield _rates(after)
-    elif changed := [m for m in new.methods if old.eta_of(m) != new.eta_of(m)]:
-        is_one = len(changed) == 1 < len(new.methods)
+    elif changed := [m for m in new.methods_with_eta if old.eta_of(m) != new.eta_of(m)]:
+        is_one = len(changed) == 1 < len(new.methods_with_eta)
         own = f"{METHODS[changed[0]].label}'s η = {written(new.eta_of(changed[0]))}"
         yield own if is_one and not after.tuned else _rates(after)
     for agents, words in (({*new.off} - {*old.off}, "off"), ({*old.off} - {*new.off}, "on again")):
@@ -165,7 +165,8 @@ def _agents(agents: Sequence[int]) -> str:
 
 
 def _rates(case: Case) -> str:
-    rates = [readable(case.experiment.eta_of(method), 6) for method in case.experiment.methods]
+    e = case.experiment
+    rates = [readable(e.eta_of(method), 6) for method in e.methods_with_eta or e.methods]
     return (
         "best η" if case.tuned else f"η = {' / '.join(rates[: 1 if len({*rates}) == 1 else None])}"
     )

@@ -49,7 +49,9 @@ class Snapshot:
 
     @property
     def is_tuning(self) -> bool:
-        return self.work.tuned and not self.best_etas
+        return (
+            self.work.tuned and not self.best_etas and bool(self.work.experiment.methods_with_eta)
+        )
 
     @property
     def as_run(self) -> Experiment:
@@ -115,7 +117,7 @@ class Snapshot:
         return "\n".join(lines) + "\n"
 
     def _tuning(self, case: Case) -> str:
-        return ", tuned=True" if case.tuned else ""
+        return f", tuned={self.measure == 'error' or self.measure!r}" if case.tuned else ""
 
 
 class _File(Description):

@@ -19,7 +19,8 @@ from fedq_core.figures.explore import (
     run_view,
 )
 from fedq_core.handouts.frame import Parts, check_size, page
-from fedq_core.runs.budget import Cost
+from fedq_core.learning.record import PolicyLoss
+from fedq_core.runs.budget import Cost, recording_cost
 from fedq_core.runs.running import run
 from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.study import Study
@@ -45,10 +46,15 @@ def bytes_of_a_view(experiment: Experiment, history_values: int) -> float:
 @dataclass(frozen=True)
 class Demo:
     study: Study
+    measure: str = "error"
 
     @classmethod
     def checked(
-        cls, experiment: Experiment, vary: Mapping[str, Iterable[float]], tuned: Tuned = False
+        cls,
+        experiment: Experiment,
+        vary: Mapping[str, Iterable[float]],
+        tuned: Tuned = False,
+        measure: str = "error",
     ) -> "Demo":
         if len(vary) > MOST_SLIDERS:
             raise InputError(
@@ -59,12 +65,14 @@ class Demo:
         check_size(counted.size * BYTES_OF_A_VALUE * 1500, remedy)  # before any point is built
         study = Study.checked(experiment, vary, tuned=tuned)
         check_size(sum(bytes_of_a_view(each, HISTORY_VALUES) for each in study.experiments), remedy)
-        return cls(study)
+        return cls(study, measure)
 
     @property
     def cost(self) -> Cost:
         runs = self.study.cost(range(self.study.size))
         recording = runs.seconds / self.study.experiment.runs + 0.05 * self.study.size + 0.3
+        if self.measure == "policy_loss":
+            recording += sum(recording_cost(e, PolicyLoss).seconds for e in self.study.experiments)
         return runs + Cost(recording, 200)
 
     def html(self, progress: Progress | None = None) -> str:
@@ -73,14 +81,14 @@ class Demo:
             report = part(progress, i / study.size, (i + 1) / study.size)
             outcome = run(experiment, tuned=study.tuned, progress=part(report, 0, 0.8))
             history = TableHistory(outcome, HISTORY_VALUES)
-            data = run_view(history, {"": outcome}, "", View()) | {
+            data = run_view(history, {"": outcome}, "", View(self.measure)) | {
                 "history": history.tables(part(report, 0.8, 1))
             }
             remarks = [words for words, _ in switched_on(experiment).values()]
             views.append(
                 {
                     "run": parts.put_each(data),
-                    "verdict": verdict(outcome),
+                    "verdict": verdict(outcome, self.measure),
                     "remarks": " · ".join(
                         [*remarks, *["best η for each method"] * bool(study.tuned)]
                     ),

@@ -47,6 +47,7 @@ def test_the_link_the_file_and_the_script_give_the_screen_with_the_best_eta(visi
     query = Snapshot(EditorState(SMALL, tuned=True, pins=(pin,)), "", {"measure": measure}).query()
     screen = (here := visit(**query)).curves()
     assert not is_on_screen(fq.run(SMALL), measure, screen)
+    assert not is_on_screen(fq.run(SMALL, tuned=True), measure, screen)
 
     here.click("Share")
     link = here.page.locator("code:visible").inner_text()

@@ -144,7 +144,7 @@ def test_a_released_view_opens_from_its_file_and_from_its_link(monkeypatch):
 
 def tuned_view(measure):
     pins = (Case(SMALL.replace(environment=hostile_mdp())), Case(SMALL.replace(tau=5), True))
-    run = fq.run(SMALL, tuned=True)
+    run = fq.run(SMALL, tuned=measure)
     work = EditorState(SMALL, UNFINISHED, True, pins)
     return Snapshot(work, "Explore", {"measure": measure}, run.experiment.etas.changed()), run
 
@@ -158,7 +158,7 @@ def test_the_link_the_file_and_the_script_give_the_screens_numbers(measure, tmp_
     exec(seen.to_python(), made := {})
     assert made["curves"].equals(run.curves(measure))
     for pin, ran in zip(seen.work.pins, made["pins"].values(), strict=True):
-        assert ran.experiment == fq.run(pin.experiment, tuned=pin.tuned).experiment
+        assert ran.experiment == fq.run(pin.experiment, tuned=pin.tuned and measure).experiment
     assert capsys.readouterr().out.count(measure) == 3 * len(SMALL.methods)
 
 

@@ -1,11 +1,14 @@
 """Share and the address bar, without a browser."""
 
+from urllib.parse import parse_qsl
+
+import fedq_core as fq
 from fedq_core.experiment.history import EditorState
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.snapshot import Snapshot
 from tests.experiment.test_leaving import SMALL, sized
 from tests.runs.test_nothing_is_lost import MAZE
-from tests.ui.test_pages import words
+from tests.ui.test_pages import widget, words
 from tests.ui.test_pins import address
 from tests.visitor import checked, open_page
 
@@ -29,6 +32,16 @@ def test_a_saved_view_is_restored_and_a_plain_file_runs_at_its_own_eta():
     assert plain == EditorState(SMALL.replace(eta=0.07), pins=work.pins)
 
 
+def test_the_best_eta_is_that_of_the_measure_on_every_page():
+    best = fq.run(SMALL, tuned="policy_loss").experiment
+    assert best != fq.run(SMALL, tuned=True).experiment
+    for page in ("Explore", "Inside a round"):
+        app = with_share_open(open_page(page, SMALL, best="on", measure="policy_loss"))
+        link, script = (each.value for each in app.code)
+        assert fq.Experiment.load(link) == best and "tuned='policy_loss'" in script
+        assert dict(parse_qsl(link.partition("?")[2])) == address(app)
+
+
 def test_share_says_when_a_link_needs_this_server():
     for experiment in (SMALL, sized(200)):
         app = with_share_open(open_page(**Snapshot(EditorState(experiment)).query()))
@@ -50,3 +63,12 @@ def test_a_maze_that_a_file_replaced_outlasts_a_reload_and_stays_out_of_the_link
     again = with_share_open(open_page(**address(app)))
     assert again.session_state["fedq"].history.now.earlier.worlds == (MAZE.environment,)
     assert "earlier" not in again.code[0].value
+
+
+def test_the_handout_shows_the_measure_on_screen_and_is_tuned_for_it():
+    app = with_share_open(open_page(experiment=SMALL, best="on", measure="rms_error"))
+    widget(app.multiselect, "handout sliders").set_value([])
+    with_share_open(app).button(key="make handout").click()
+    memories = with_share_open(app).session_state["fedq"].memories.values()
+    demo, _ = next(each.made for each in memories if hasattr(each, "made"))
+    assert (demo.study.tuned, demo.measure) == ("rms_error", "rms_error")

@@ -24,7 +24,7 @@ def for_a_paper() -> None:
 
 def _downloads() -> None:
     cases = list(dict.fromkeys([*state.pins(), state.case()]))
-    runs = dict(zip(names(cases), map(work.run, cases), strict=True))
+    runs = dict(zip(names(cases), (work.run(case, state.measure()) for case in cases), strict=True))
     run = runs[names(cases)[cases.index(state.case())]]
     maps = {"Coverage maps": coverage.coverage_maps(run.federation, width=820, height=560)}
     maps["Error maps"] = coverage.error_maps(run, width=200 + 320 * len(run.results), height=440)

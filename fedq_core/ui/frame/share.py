@@ -83,15 +83,14 @@ def _script(seen: Snapshot) -> None:
 
 def _save(seen: Snapshot) -> None:
     """The file holds the best η. If the page has not found them, saving does."""
-    experiment, tuned = seen.work.experiment, False
-    cost = reopening_cost(seen.work)
+    case, cost, aim = seen.work.case, reopening_cost(seen.work), None
     with suppress(InputError):  # a run that is refused has no numbers, but can still be saved
         if seen.is_tuning:
-            cost = (cost + work.case_cost(seen.work.case, seen.measure)).admitted()
-            tuned = True
+            cost = (cost + work.case_cost(case, seen.measure)).admitted()
+            aim = work.aim(case, seen.measure)
 
     def make() -> bytes:
-        best = run(experiment, tuned=True).experiment.etas.changed() if tuned else seen.best_etas
+        best = run(case.experiment, tuned=aim).experiment.etas.changed() if aim else seen.best_etas
         return replace(seen, best_etas=best).to_json()
 
     work.download("Save as JSON", cost, make, "experiment.json")
@@ -126,7 +125,9 @@ def _handout(case: Case) -> None:
         widgets.tied(st.text_input, settings[name].title, f"handout {name}", values, keep)
     try:
         vary = {name: parse_values(settings[name].title, each) for name, each in texts.items()}
-        cost = (demo := Demo.checked(case.experiment, vary, case.tuned)).cost.admitted()
+        measure = state.measure()
+        demo = Demo.checked(case.experiment, vary, work.aim(case, measure), measure)
+        cost = demo.cost.admitted()
     except InputError as error:
         text.refuse(error)
         return

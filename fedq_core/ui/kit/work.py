@@ -28,6 +28,7 @@ from fedq_core.runs.federation import (
 )
 from fedq_core.runs.memory_quota import Reservation
 from fedq_core.runs.running import Run
+from fedq_core.runs.tuning import Tuned, aim_for
 from fedq_core.ui import state
 from fedq_core.ui.kit import widgets
 
@@ -138,22 +139,27 @@ def federation(experiment: Experiment) -> Federation:
         return federation_of(experiment, report)
 
 
+def aim(case: Case, measure: str) -> Tuned:
+    """What a case is tuned for, if it is: the measure that it is shown in."""
+    return case.tuned and aim_for(measure)
+
+
 def case_cost(case: Case, measure: str = "error") -> Cost:
-    return run_cost(case.experiment, tuned=case.tuned, loss=measure == "policy_loss")
+    return run_cost(case.experiment, tuned=aim(case, measure), loss=measure == "policy_loss")
 
 
 def run(case: Case, measure: str = "error") -> Run:
     label = "Trying learning rates…" if case.tuned else "Simulating…"
-    key = digest(case.experiment, case.tuned, measure == "policy_loss")
+    key = digest(case.experiment, aim(case, measure), measure == "policy_loss")
     outcome = compute(case, measure, label, key)
-    if case.tuned:
+    if case.tuned and case == state.case():
         state.session().best_rates = {(case, measure): outcome.experiment}
     return outcome
 
 
 def compute(case: Case, measure: str, label: str, key: str | None = None) -> Run:
     with gate(case_cost(case, measure), label, key) as report:
-        outcome = running.run(case.experiment, tuned=case.tuned, progress=report)
+        outcome = running.run(case.experiment, tuned=aim(case, measure), progress=report)
         if measure == "policy_loss":
             outcome.replay.recorded(PolicyLoss, progress=report)
     return outcome
