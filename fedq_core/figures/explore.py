@@ -81,6 +81,7 @@ class TableHistory:
                 for each in self.methods
             ],
             "served": not any(method.keeps_apart for method in self.methods),
+            "answer": "Q* of the mean world" if run.federation.world_gaps else "Q*, the answer",
             "optimum": to_float32(run.optimum.q),
             "optimal": run.optimum.optimal.astype(np.uint8).ravel(),
         }

@@ -110,13 +110,11 @@ def _start(mdp: MDP, member: Member, start: np.ndarray) -> str:
 
 
 def _world(e: Experiment, agent: int) -> str:
-    world, parts = e.environment, []
+    world, number, parts = e.environment, e.world_of(agent), []
     if isinstance(world, Table) and len(world.models) > 1:
-        parts.append(f"in model {agent % len(world.models)}")
-    if e.world_heterogeneity:
-        parts.append(
-            f"wind blows {DIRECTIONS[agent % 4]}" if isinstance(world, Grid) else "own odds"
-        )
+        parts.append(f"in model {world.model_name(number)}")
+    if e.world_heterogeneity and not world.is_certain:
+        parts.append(f"wind blows {DIRECTIONS[number]}" if isinstance(world, Grid) else "own odds")
     return ", ".join(parts)
 
 

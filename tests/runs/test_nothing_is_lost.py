@@ -10,6 +10,8 @@ from fedq_core.experiment.earlier import MOST_KEPT, Earlier
 from fedq_core.experiment.environments import CATALOGUE
 from fedq_core.experiment.history import EditorState, History
 from fedq_core.explain.beyond import switched_on
+from fedq_core.figures.explore import TableHistory
+from fedq_core.figures.team_editor import about_agent
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.files import EVERY_MODEL, WRITERS, read_files
 from fedq_core.runs import import_export
@@ -98,6 +100,8 @@ def test_models_keep_their_names(ending):
     saved = import_export.mdp_file(BASE.replace(environment=world), ending)
     again = import_export.environment_in(read_files([saved], Answers(model=EVERY_MODEL)))
     assert [again.model_name(k) for k in range(3)] == ["North", "South", "North"]
+    alone = edits.without(BASE.replace(environment=again, agents=2), [0])
+    assert "in model South" in about_agent(alone, federation_of(alone), 0)[0]
 
 
 @pytest.mark.parametrize("strength", [0, 0.5])
@@ -108,6 +112,8 @@ def test_different_worlds_are_named_exactly_where_they_differ(world, strength):
     e = BASE.replace(environment=world, world_heterogeneity=strength, agents=2)
     words, undo = switched_on(e).get("world_heterogeneity", ("", {}))
     assert (words == "different worlds") == bool(federation_of(e).world_gaps)
+    answer = TableHistory(fq.run(e)).timeline()["answer"]
+    assert ("mean world" in answer) == (words == "different worlds")
     assert not federation_of(e.replace(**undo)).world_gaps
 
 

@@ -7,10 +7,10 @@ from fedq_core.experiment.history import EditorState
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.snapshot import Snapshot
 from tests.experiment.test_leaving import SMALL, sized
-from tests.runs.test_nothing_is_lost import MAZE
+from tests.runs.test_nothing_is_lost import MAZE, TYPED
 from tests.ui.test_pages import widget, words
 from tests.ui.test_pins import address
-from tests.visitor import checked, open_page
+from tests.visitor import change, checked, control_of, open_page, send
 
 
 def opened(app, file):
@@ -72,3 +72,14 @@ def test_the_handout_shows_the_measure_on_screen_and_is_tuned_for_it():
     memories = with_share_open(app).session_state["fedq"].memories.values()
     demo, _ = next(each.made for each in memories if hasattr(each, "made"))
     assert (demo.study.tuned, demo.measure) == ("rms_error", "rms_error")
+
+
+def test_the_menus_bring_back_a_maze_and_a_team_that_a_preset_replaced():
+    made = TYPED.replace(environment=MAZE.environment)
+    app = change(open_page("World", made), "preset", "paper")
+    change(app, "environment", control_of(app, "environment")["options"][-1][0])
+    checked(send(app, {"mode": "team"}).run())
+    change(app, "team", control_of(app, "team")["options"][-1][0])
+    now = app.session_state["fedq"].experiment
+    assert (now.environment, now.members, now.agents) == (made.environment, made.members, 9)
+    assert not any("Earlier" in title for _, title in control_of(app, "team")["options"])

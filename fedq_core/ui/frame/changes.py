@@ -40,6 +40,8 @@ def handle(event: Event) -> None:
     elif name == "preset":
         state.start_afresh(PRESETS[value].experiment)
         state.forget_before()
+    elif name == "team" and (earlier := state.earlier_teams().get(value)):
+        state.bring_back(earlier)
     elif name == "best":
         state.set_tuned(value)
     else:

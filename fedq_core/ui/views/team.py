@@ -42,6 +42,7 @@ def contents(e: Experiment, federation: Federation, editor: str) -> dict[str, An
     agents = selected(e)
     data = team_editor(e, federation, agents)
     teams = {name: title for name, title in TEAMS.items() if name != "own" or e.policies}
+    teams |= {title: title for title in state.earlier_teams()}
     title = "Agent" if len(agents) == 1 else f"{len(agents):,} agents"
     sentences = [*about_agent(e, federation, agents[0]), *federation_caveats(federation)]
     return data | {
@@ -122,8 +123,7 @@ def _alike(e: Experiment, agent: int) -> list[int]:
     """In a large team, one map stands for all the agents that are the same as its own."""
     if e.agents <= ALL_AT_ONCE or agent >= e.agents:
         return [agent]
-    worlds = e.environment.variants(e.agents, e.world_heterogeneity)
-    kinds = [(each, k % worlds, k in e.off) for k, each in enumerate(team_edits.members(e))]
+    kinds = [(each, e.world_of(k), k in e.off) for k, each in enumerate(team_edits.members(e))]
     return [k for k, kind in enumerate(kinds) if kind == kinds[agent]]
 
 

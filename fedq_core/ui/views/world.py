@@ -43,7 +43,9 @@ def contents(experiment: Experiment, built: BuiltEnvironment, editor: str) -> di
     if editor == "picture" and can_be_typed and not is_grid:
         fits = draft_fits_a_graph(draft) if draft else fits_a_graph(mdp)
         editor = "graph" if fits else "table" if draft else editor
-    options = {name: name for name in (*CATALOGUE, BLANK_GRID, BLANK_GRAPH)}
+    options = {
+        name: name for name in (*CATALOGUE, BLANK_GRID, BLANK_GRAPH, *state.earlier_worlds())
+    }
     named = None if state.editor_state().is_unfinished else catalogue_name(world)
     own_title = "Your MDP" if draft else f"Your {world.title}" if is_grid else world.title
     data = {
@@ -72,7 +74,9 @@ def handle(event: Mapping[str, Any]) -> None:
         case {"draft": fields}:
             state.adopt_draft(Draft.read(fields))
         case {"set": "environment", "value": name}:
-            if name == BLANK_GRAPH:
+            if earlier := state.earlier_worlds().get(name):
+                state.bring_back(earlier)
+            elif name == BLANK_GRAPH:
                 state.start_afresh(e, Draft())
             else:
                 _set_world(CATALOGUE.get(name, Grid()))

@@ -48,7 +48,7 @@ export class TablesPanel {
     const box = $(".tables .pictures");
     if (!box.clientWidth) return;
     const shown =
-      this.shows === "error" ? timeline.methods : [...timeline.methods, { label: "Q*, the answer", colour: "inherit" }];
+      this.shows === "error" ? timeline.methods : [...timeline.methods, { label: timeline.answer, colour: "inherit" }];
     const gap = mdp.kind === "graph" ? 22 : 12;
     const identity = JSON.stringify(shown);
     if (this.figures !== identity) box.replaceChildren(...shown.map((each) => this.figure(each)));

@@ -160,6 +160,7 @@ interface Timeline {
   runs: number;
   methods: { name?: string; label: string; colour: string }[];
   served: boolean;
+  answer: string;
   optimum: Values;
   optimal: Values;
 }
