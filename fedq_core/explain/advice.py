@@ -1,6 +1,6 @@
 """The quickest and the cheapest way to the target, and how far to trust each."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from fedq_core.base.words import counted, readable
 from fedq_core.experiment.naming import symbol
 from fedq_core.explain.beyond import percent
 from fedq_core.learning.methods import label_of
-from fedq_core.sweeps.frames import point_of
+from fedq_core.sweeps.frames import eta_of, point_of
 from fedq_core.sweeps.frontier import STEPS, UPLOADS, arriving, efficient
 from fedq_core.sweeps.study import Study
 from fedq_core.sweeps.values import SETTINGS, point_name
@@ -83,9 +83,8 @@ def _target(study: Study) -> str:
     return f"{percent(study.experiment.target)} of the first error"
 
 
-def _way(row: dict) -> str:
-    eta = {"eta": row["eta_used"]} if np.isfinite(row["eta_used"]) else {}
-    return f"{label_of(row['method'])} at {point_name(point_of(row) | eta)}"
+def _way(row: dict[str, Any]) -> str:
+    return f"{label_of(row['method'])} at {point_name(point_of(row) | eta_of(row))}"
 
 
 def _unreached(study: Study, rows: "pd.DataFrame", kind: str) -> str:

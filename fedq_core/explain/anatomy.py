@@ -135,7 +135,7 @@ def _gaps(outcome: Run, method: str) -> Floats:
 
 
 def _suspects(outcome: Run, name: str, alone: Experiment) -> Suspects:
-    method, cover = outcome.methods[name], outcome.coverage
+    method, cover = outcome.methods[name], outcome.coverage_of(name)
     if alone.runs == 1:
         return Suspects((), (), ())
     uneven = method.follows_policies and alone.heterogeneity > 0 and cover.c_het > UNEVEN

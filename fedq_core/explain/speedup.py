@@ -15,7 +15,7 @@ from fedq_core.explain.causes import Finding, Group, Suspects, find_causes
 from fedq_core.learning.methods import METHODS, method_named
 from fedq_core.runs.budget import Cost
 from fedq_core.runs.measures import Arrival
-from fedq_core.sweeps.frames import point_of, swept_experiment
+from fedq_core.sweeps.frames import eta_of, point_of, swept_experiment
 from fedq_core.sweeps.slopes import FITTED, Slope, fitted_slope, signed, weights
 
 if TYPE_CHECKING:
@@ -39,12 +39,24 @@ class Speedup(Slope):
         if self.is_off:
             return f"{text}, against the ideal −1: {'; '.join(self.reasons)}."
         near = abs(self.slope + 1) <= NEAR_IDEAL
-        return f"{text}, {'near' if near else 'which these runs cannot tell from'} the ideal −1."
+        text += f", {'near' if near else 'which these runs cannot tell from'} the ideal −1"
+        return f"{text}, but {self.bend}." if self.bend else f"{text}."
 
     @property
     def is_off(self) -> bool:
         """Whether it lies far from −1, and its interval leaves −1 out."""
         return abs(self.slope + 1) > NEAR_IDEAL and (self.low > -1 or self.high < -1)
+
+    @cached_property
+    def bend(self) -> str:
+        """How the larger half of K clearly departs from a slope that seems ideal, if it does."""
+        larger = self.rows.sort_values("agents").iloc[(len(self.rows) - 1) // 2 :]
+        if self.obstacles or self.is_off or not 2 < len(larger) < len(self.rows):
+            return ""
+        late = fitted_slope(self.method, larger)
+        if not late.low > -1 + NEAR_IDEAL:
+            return ""
+        return f"from K = {larger['agents'].iloc[0]:,} on it is only {late.written()}"
 
     @cached_property
     def reasons(self) -> tuple[str, ...]:
@@ -89,7 +101,7 @@ class Speedup(Slope):
         parts = method_named(self.method)
         if parts.keeps_apart:
             return "agents that never merge gain nothing from one another"
-        if parts.pools and self.quantity == "mse" and self.slope > -1:
+        if parts.pools and parts.has_eta and self.quantity == "mse" and self.slope > -1:
             return "one table averages nothing, so more agents speed it up but leave its noise"
         if self.method not in METHODS:
             return "causes are sought only for the built-in methods"
@@ -100,10 +112,13 @@ class Speedup(Slope):
         assert self.experiment
         alone = self.experiment.replace(methods=[self.method])
         rows = self.rows.to_dict("records")
-        return [alone.replace(**point_of(row) | {"eta": row["eta_used"]}) for row in rows]
+        return [alone.replace(**point_of(row) | eta_of(row)) for row in rows]
 
     def _suspects(self) -> Suspects:
-        e, coverage = self._points[-1], self.rows[["mu_avg", "c_het"]]
+        e, coverage = (
+            max(self._points, key=lambda each: each.agents),
+            self.rows[["mu_avg", "c_het"]],
+        )
         changes = (coverage.max() > COVERAGE_CHANGE * coverage.min()).any()
         usual = suspects.long_rounds(e, self.method)
         if changes and METHODS[self.method].follows_policies:

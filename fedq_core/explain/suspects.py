@@ -7,7 +7,6 @@ from fedq_core.base.checks import Floats
 from fedq_core.base.progress import Progress
 from fedq_core.base.schema import digest
 from fedq_core.base.words import counted
-from fedq_core.experiment.environments import Table
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import written
 from fedq_core.explain import beyond
@@ -41,11 +40,10 @@ def added(e: Experiment) -> Group:
         "eta_halved_at": ("the decay of η", "a constant η"),
         "greed": ("greed", "no greed"),
     }
-    undo = {name: changes for name, (_, changes) in beyond.switched_on(e).items()}
-    if isinstance(world := e.environment, Table) and len(world.models) > 1:
-        first = world.replace(models=world.models[:1])
-        undo["world_heterogeneity"] = {"environment": first, "world_heterogeneity": 0.0}
-    return tuple(Suspect(*words[name], undo[name]) for name in words if name in undo)
+    on = beyond.switched_on(e)
+    if on.get("world_heterogeneity", ("",))[0] != "different worlds":  # but one, and changed
+        del words["world_heterogeneity"]
+    return tuple(Suspect(*words[name], on[name][1]) for name in words if name in on)
 
 
 def sampling(e: Experiment) -> Group:
@@ -59,6 +57,8 @@ def long_rounds(e: Experiment, method: str) -> Group:
 
 
 def wrong_eta(e: Experiment, method: str) -> Group:
+    if not METHODS[method].has_eta:
+        return ()
     eta = e.eta_of(method)
     others = {"small": min(1, max(ETA_FACTOR * eta, USUAL_ETA)), "large": eta / ETA_FACTOR}
     return tuple(

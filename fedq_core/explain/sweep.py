@@ -116,13 +116,15 @@ def causes_cost(fits: Sequence[Speedup]) -> Cost:
 
 
 def slope_causes(fits: Sequence[Speedup], progress: Progress | None = None) -> list[str]:
-    """A sentence for each slope that is missing, or clearly not −1."""
+    """A sentence for each slope that is missing, clearly not −1, or not steady."""
     reports, sentences = parts(progress, max(1, sum(fit.is_off for fit in fits))), []
     for fit in fits:
         if fit.obstacles:
             sentences.append(f"No slope for {label_of(fit.method)}: {'; '.join(fit.obstacles)}.")
         elif fit.is_off:
             sentences.append(f"Why not −1 for {label_of(fit.method)}: {fit.why(next(reports))}.")
+        elif fit.bend:
+            sentences.append(f"{label_of(fit.method)}'s slope is not steady: {fit.bend}.")
     return sentences
 
 
@@ -133,7 +135,8 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
             f"Agent k follows your policy number k mod {len(experiment.policies):,}, so only the "
             "multiples of that keep your team's mix."
         )
-    if uncovered := int((results["mu_avg"] == 0).sum()) // results["method"].nunique():
+    unvisited = results[results["mu_avg"] == 0].to_dict("records")
+    if uncovered := len({tuple(point_of(row).values()) for row in unvisited}):
         notes.append(
             f"At {uncovered} of the points nobody visits some pairs, so the theorems do not apply."
         )
@@ -147,7 +150,7 @@ def sweep_caveats(study: Study, results: "pd.DataFrame") -> list[str]:
     if study.tuned and (least := int((results["eta_used"] == ETAS[0]).sum())):
         notes.append(f"Curves whose best η is the smallest that was tried: {least}.")
     if not study.tuned and "eta" not in swept:
-        if len(set(map(experiment.eta_of, experiment.methods))) > 1:
+        if len(set(map(experiment.eta_of, experiment.methods_with_eta))) > 1:
             notes.append("The methods differ in η, and it is not tuned afresh at each point.")
         elif {"eqavg", "imavg"} <= set(experiment.methods):
             notes.append("η is not tuned, so it may suit one method better than another.")
@@ -180,7 +183,7 @@ def _range(results: "pd.DataFrame") -> str:
 
 def _widening(study: Study, results: "pd.DataFrame") -> str:
     """By how much the second method pulls away from the first along one setting, if it does."""
-    first, second, *_ = results["method"].unique()
+    first, second, *_ = _reference_first(results)
     if len(study.vary) != 1:
         return ""
     (name,), found = study.vary, contests(results, first, second)
@@ -199,7 +202,7 @@ def _widening(study: Study, results: "pd.DataFrame") -> str:
 
 def _comparisons(study: Study, results: "pd.DataFrame") -> list[str]:
     """For each method but the first, where its error ends below the first's and where above."""
-    first, *others = results["method"].unique()
+    first, *others = _reference_first(results)
     sentences, theirs = [], f"{label_of(first)}'s"
     for name in others:
         found = contests(results, name, first)
@@ -216,6 +219,11 @@ def _comparisons(study: Study, results: "pd.DataFrame") -> list[str]:
         clauses = [side + _at(study, points, len(found)) for side, points in sides.items()]
         sentences.append(f"{label_of(name)}'s error ends {'; '.join(clauses)}.")
     return sentences
+
+
+def _reference_first(results: "pd.DataFrame") -> list[str]:
+    """The methods, beginning with the one that differences are taken from."""
+    return list(dict.fromkeys([results["difference_from"].iloc[0], *results["method"]]))
 
 
 def _at(study: Study, points: Sequence[Mapping[str, Any]], finished: int) -> str:

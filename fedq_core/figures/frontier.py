@@ -7,7 +7,7 @@ import numpy as np
 from fedq_core.base.words import readable
 from fedq_core.figures import style
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.sweeps.frames import point_of, swept_names
+from fedq_core.sweeps.frames import eta_of, point_of, swept_names
 from fedq_core.sweeps.frontier import STEPS, UPLOADS, arriving, efficient
 from fedq_core.sweeps.values import point_name
 
@@ -50,7 +50,7 @@ def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
                 "textfont": {"color": colour, "size": 12},
                 "customdata": [[*point_of(row).values()] for row in each],
                 "hovertext": [
-                    f"{label}, {name(row)}, η = {readable(row['eta_used'])}<br>"
+                    f"{label}, {point_name(point_of(row) | eta_of(row))}<br>"
                     f"{readable(row[STEPS])} steps ({readable(row[STEPS + '_low'])} to "
                     f"{readable(row[STEPS + '_high'])})<br>{readable(row[UPLOADS])} numbers"
                     for row in each

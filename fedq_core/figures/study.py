@@ -119,7 +119,7 @@ def sweep_script(study: Study, plots: Sequence[Plot] | None) -> str:
 def _run_line(study: Study, index: int) -> str:
     point, changes = study.experiments[index], dict[str, object](study.points[index])
     if study.scale_eta:
-        changes["etas"] = {name: point.eta_of(name) for name in point.methods}
+        changes["etas"] = {name: point.eta_of(name) for name in point.methods_with_eta}
     given = ", ".join(f"{name}={value!r}" for name, value in changes.items())
     tuned = f", tuned={study.tuned!r}" * bool(study.tuned)
     return f"    {study.point_name(index)!r}: fq.run(experiment.replace({given}){tuned}),"

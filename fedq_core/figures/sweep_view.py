@@ -51,7 +51,7 @@ class SweepView:
             rivals, own = study.experiment.methods[:2], own_point(study)
             found = contests(results, *rivals) if finished else []
             ring = None if own is None else study.points[own]
-            return [winners_map(found, study.vary, rivals, ring)]
+            return [winners_map(found, study.vary, rivals, ring, study.points[self.selected])]
         if not finished:
             return []
         if self.shown == CURVES:

@@ -10,7 +10,7 @@ from fedq_core.base.words import counted, readable, shown
 from fedq_core.experiment.experiment import SYMBOLS
 from fedq_core.figures import style
 from fedq_core.figures.style import Chart, Trace
-from fedq_core.sweeps.frames import point_of
+from fedq_core.sweeps.frames import eta_of, point_of
 from fedq_core.sweeps.values import SETTINGS, value_name
 
 if TYPE_CHECKING:
@@ -228,8 +228,9 @@ def _hover(row: Mapping[str, float], quantity: str) -> str:
     text = "not reached" if np.isinf(row[quantity]) else f"{value} ({low} to {high})"
     if quantity.endswith("target"):
         text += f"<br>{counted(int(row['runs_reached']), 'single run')} got there"
+    eta = "".join(f"η {readable(value)}, " for value in eta_of(row).values())
     return (
-        f"{text}<br>η {readable(row['eta_used'])}, μ<sub>avg</sub> {readable(row['mu_avg'])}, "
+        f"{text}<br>{eta}μ<sub>avg</sub> {readable(row['mu_avg'])}, "
         f"C<sub>het</sub> {readable(row['c_het'])}"
     )
 

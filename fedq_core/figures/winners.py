@@ -11,6 +11,7 @@ from fedq_core.explain.sweep import factor
 from fedq_core.figures import style
 from fedq_core.figures.style import Chart, Trace
 from fedq_core.figures.sweeps import cell_axis, checked_column
+from fedq_core.learning.methods import label_of
 from fedq_core.sweeps.contests import Contest, contests
 from fedq_core.sweeps.frames import swept_names
 from fedq_core.sweeps.values import point_name
@@ -41,9 +42,13 @@ def who_wins(results: "pd.DataFrame", x: str, y: str, first: str, second: str) -
 
 
 def winners_map(
-    found: Sequence[Contest], axes: Axes, rivals: Sequence[str], own: Point | None = None
+    found: Sequence[Contest],
+    axes: Axes,
+    rivals: Sequence[str],
+    own: Point | None = None,
+    selected: Point | None = None,
 ) -> Chart:
-    """Cells that have no contest yet are outlines, and the `own` point is ringed.
+    """Cells with no contest yet are outlines, and the `own` and `selected` points are ringed.
 
     The cells are bars, as those stay vectors in an SVG. Each has its values as `customdata`.
     """
@@ -61,8 +66,8 @@ def winners_map(
             _cells(places, axes, [style.translucent(colour, each) for each in strengths])
             | {
                 "customdata": places,
-                "text": [factor(each.ratio) if labelled else "" for each in cells],
-                "insidetextfont": {"size": 15, "weight": 600, "color": [*map(_ink, cells)]},
+                "text": [_label(each) if labelled else "" for each in cells],
+                "insidetextfont": {"size": 15, "color": [*map(_ink, cells)]},
                 "hovertext": [_hover(each) for each in cells],
                 "hoverinfo": "text",
                 "legendgroup": name,
@@ -71,8 +76,8 @@ def winners_map(
         ]
     outline = {"color": "rgba(0,0,0,0)", "line": {"color": style.FAINT, "width": 1}}
     traces.append(_cells(waiting, axes, []) | {"marker": outline, "hoverinfo": "skip"})
-    under = next((each for each in found if each.point == own), None)
-    shapes = [_ring(own, axes, _ink(under) if under else style.INK)] if own else []
+    rings = (selected, "dot"), (own, "solid")
+    shapes = [_ring(point, axes, dash) for point, dash in rings if point]
     (x, across), (y, up) = axes.items()
     bare = {"showline": False, "ticks": ""}
     return style.framed(
@@ -91,6 +96,12 @@ def winners_map(
 def _strength(contest: Contest) -> float:
     share = min(1, math.log(contest.ratio, FULL_COLOUR)) if contest.is_decided else 0
     return round(FAINTEST + (1 - FAINTEST) * share, 2)
+
+
+def _label(contest: Contest) -> str:
+    """The ratio over the winner's name, so that colour is not the only cue."""
+    name = style.escape_plotly(style.short(label_of(contest.winner or ""), 10))
+    return f'<b>{factor(contest.ratio)}</b><br><span style="font-size:11px">{name}</span>'
 
 
 def _ink(contest: Contest) -> str:
@@ -125,9 +136,9 @@ def _swatch(name: str, colour: str, symbol: str) -> Trace:
     }
 
 
-def _ring(point: Point, axes: Axes, ink: str) -> Trace:
+def _ring(point: Point, axes: Axes, dash: str) -> Trace:
     x, y = (values.index(point[name]) for name, values in axes.items())
-    half, font = CELL / 2, {"size": 12, "color": ink, "shadow": "none"}
+    half = CELL / 2
     return {
         "name": style.COMMENTARY,
         "type": "rect",
@@ -135,8 +146,7 @@ def _ring(point: Point, axes: Axes, ink: str) -> Trace:
         "x1": x + half,
         "y0": y - half,
         "y1": y + half,
-        "line": {"color": style.INK, "width": 3},
-        "label": {"text": "yours", "textposition": "bottom center", "font": font},
+        "line": {"color": style.INK, "width": 3, "dash": dash},
     }
 
 

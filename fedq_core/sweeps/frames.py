@@ -40,3 +40,8 @@ def point_of(row: Mapping[str, Any]) -> dict[str, Any]:
     """A row's swept settings. pandas holds one that is not set as NaN."""
     values = {name: row[name] for name in swept_names(row)}
     return {name: None if x is None or math.isnan(x) else x for name, x in values.items()}
+
+
+def eta_of(row: Mapping[str, Any]) -> dict[str, float]:
+    """The η that a row ran at, as a setting. It is empty for a method that has none."""
+    return {} if math.isnan(row["eta_used"]) else {"eta": row["eta_used"]}

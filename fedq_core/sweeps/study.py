@@ -131,8 +131,8 @@ class Study:
 
     def as_run(self, index: int, rows: Rows) -> Experiment:
         """A finished point's experiment, with the learning rates that tuning found."""
-        point, found = self.experiments[index], {row["method"]: row["eta_used"] for row in rows}
-        found.pop("model", None)  # which has no η
+        point = self.experiments[index]
+        found = {row["method"]: row["eta_used"] for row in rows if not math.isnan(row["eta_used"])}
         return point.replace(etas=point.etas.fields() | found) if self.tuned else point
 
     def tasks(self, indices: Iterable[int]) -> list[list[int]]:

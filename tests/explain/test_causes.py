@@ -21,15 +21,17 @@ PLANTS = {
     "absent agents": ({"attendance": 0.01}, {"attendance": 0.999}),
     "thin links": ({"upload_top": 1}, {"upload_top": 1000}),
     "too small an η": ({"eta": 0.0005}, {}),
+    "greed": ({"greed": 1}, {"greed": 0.001}),
     "rounds that grow": ({"tau_growth": 30}, {}),
 }
-NEVER_PLANTED = ("different worlds", "the decay of η", "greed", "nobody visits", "never visits")
+NEVER_PLANTED = ("different worlds", "the decay of η", "never visits", "nobody visits", "uneven")
 REMEDIES = {
     "none faulty": {"faulty": 0},
     "full pace": {"pace_heterogeneity": 0},
     "full attendance": {"attendance": 1},
     "whole tables sent": {"upload_top": None},
     "a fixed τ": {"tau_growth": 1},
+    "no greed": {"greed": 0},
     "one world": {"world_heterogeneity": 0},
     "exact targets": {"exact_targets": True},
     "all agents alike": {"heterogeneity": 0},
@@ -95,7 +97,7 @@ def test_planted_causes_are_named_singly_and_in_pairs_and_absent_ones_never():
         title = sentence.partition(":")[0].lower()
         named = {name for name in PLANTS if name in title}
         assert named <= set(planted), (changes, sentence)
-        assert not any(name in title for name in (*NEVER_PLANTED, "uneven")), (changes, sentence)
+        assert not any(name in title for name in NEVER_PLANTED), (changes, sentence)
 
         # One that does little harm by itself is not there to be found.
         usual = finals(sound).mean()
@@ -157,6 +159,8 @@ def test_noise_is_named_as_a_cause_no_more_often_than_its_interval_allows():
         (BLESSING.replace(eta=0.0001), "eqavg", "^Too small an η"),
         (BLESSING.replace(attendance=0.1), "imavg", "^Absent agents:"),
         (BLESSING.replace(tau=200, steps=30_000), "median", "About 1 of 9 agents visit"),
+        (BLESSING.replace(greed=0.9), "imavg", "^Greed:"),
+        (BLESSING, "model", "^Sampling noise"),
         (fq.example("worlds"), "fedsynq", "^Different worlds:"),
         (fq.example("pace"), "eqavg", "^Slow agents:"),
         (fq.example("thin").replace(upload_top=1), "imavg", "^Thin links"),

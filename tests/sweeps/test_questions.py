@@ -11,7 +11,7 @@ from fedq_core import plots
 from fedq_core.explain.sweep import more_agents_verdict, who_wins_verdict
 from fedq_core.figures.printing import as_figure
 from fedq_core.figures.study import WINNERS, study_figures, study_plots, sweep_script
-from fedq_core.figures.style import log_ticks
+from fedq_core.figures.style import log_ticks, plain
 from fedq_core.figures.sweeps import QUANTITIES
 from fedq_core.jobs import run_study
 from fedq_core.sweeps import questions
@@ -41,7 +41,9 @@ def check_map(results):
         if stats.ttest_rel(equal, importance).pvalue < 0.05:
             found[point] = "ImAvg" if ratio > 1 else "EqAvg", max(ratio, 1 / ratio)
             assert group == f"{found[point][0]} wins"
-            assert float(text[:-1]) == pytest.approx(found[point][1], rel=0.05)
+            factor, name = plain(text).split("×\n")
+            assert name == found[point][0]
+            assert float(factor) == pytest.approx(found[point][1], rel=0.05)
         else:
             assert (group, text) == ("tie", "")
     verdict = who_wins_verdict(contests(results, "eqavg", "imavg"))
@@ -104,6 +106,15 @@ def test_more_agents_are_said_to_help_only_by_a_paired_interval():
     )
     alike = fq.sweep(SHORT.replace(focus=0, methods=["alone"]), {"K": [8, 9]})
     assert "does not clearly change" in more_agents_verdict(alike)
+
+
+def test_a_fall_that_stops_is_not_passed_off_as_linear_speedup():
+    results = fq.sweep(BLESSING.replace(methods=["imavg"]), {"K": [1, 2, 4, 9, 18, 36]})
+    late = np.polyfit(np.log(results["agents"][2:]), np.log(results["mse"][2:]), 1)[0]
+    said = re.search(
+        r"near the ideal −1, but from K = 4 on it is only (\S+)", str(fq.speedup(results)["imavg"])
+    )
+    assert float(said[1].replace("−", "-")) == pytest.approx(late, abs=0.005) and late > -0.5
 
 
 @pytest.mark.parametrize("vary", [{"tau": [10, 50]}, {"upload_top": [4, None], "K": [2, 4]}])

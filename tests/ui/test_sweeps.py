@@ -17,6 +17,15 @@ def test_a_question_is_about_the_users_experiment_and_leaves_it_alone(question):
     assert not app.error and "fedq-verdict" in words(app) and experiment_of(app) == MAZE
 
 
+@pytest.mark.parametrize(
+    "view",
+    [{"first": "model"}, {"q": "agents", "rate": "scaled"}, {"q": "agents"}, {"q": "cheapest"}],
+)
+def test_questions_take_greedy_agents_and_a_method_with_no_eta(view):
+    app = open_page("Sweeps", MAZE.replace(methods=["model"], greed=0.5, target=0.9), **view)
+    assert not app.error and "Model" in words(app) and "nan" not in words(app).lower().split()
+
+
 def test_the_address_holds_the_question_the_axes_and_the_cell():
     app = open_page("Sweeps", MAZE)
     for name, value in (("across", "exact_targets"), ("first", "pooled"), ("cell", "1,3")):

@@ -49,13 +49,13 @@ def ask(experiment: Experiment) -> Asked:
 def _who_wins(experiment: Experiment) -> Asked:
     labels = {name: method.label for name, method in METHODS.items()}
     usual = questions.usual_rivals(experiment)
-    first = _choice("Method", "first", labels, usual[0], 140)
+    first = _choice("Method", "first", labels, usual[0], 170)
     others = _without(labels, first)
-    second = _choice("against", "second", others, next(x for x in usual if x != first), 140)
+    second = _choice("against", "second", others, next(x for x in usual if x != first), 170)
     settings = _without(_titles(experiment), "eta")
-    across = _choice("Across", "across", settings, "heterogeneity", 220)
+    across = _choice("Across", "across", settings, "heterogeneity", 170)
     upward = "heterogeneity" if across == "tau" else "tau"
-    up = _choice("Up", "up", _without(settings, across), upward, 220)
+    up = _choice("Up", "up", _without(settings, across), upward, 170)
     return Asked(questions.who_wins(experiment, across, up, (first, second)), WINNERS)
 
 

@@ -123,8 +123,9 @@ def _verdict(asked: Asked, results: pd.DataFrame) -> list[str]:
     study, shown = asked.study, asked.shown
     if shown == WINNERS:
         verdict = explain.who_wins_verdict(contests(results, *study.experiment.methods[:2]))
-        rates = "Each method runs at its best η in every cell. " * (study.tuned is True)
-        return [verdict, f"{rates}A number is the ratio of the two final errors."]
+        rates = ", each at its best η" * (study.tuned is True)
+        ring = " The solid ring is your experiment." * (own_point(study) is not None)
+        return [verdict, f"A number is the ratio of the two final errors{rates}.{ring}"]
     if shown == FRONTIER:
         verdict, *notes = advice(study, results)
         return [verdict, " ".join(notes)]
