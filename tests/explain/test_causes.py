@@ -63,12 +63,12 @@ def finals(experiment):
 
 
 def sound_experiment(rng):
-    """One that learns well, with alike agents that visit every pair."""
+    """One whose agents are alike and visit every pair, and in which only noise is left."""
 
     def pick(*options):
         return options[rng.integers(len(options))]
 
-    return fq.Experiment(
+    drawn = fq.Experiment(
         environment=pick(
             {"kind": "grid", "map": ["...", "..G"], "slip": pick(0.1, 0.3)},
             {"kind": "two-state", "actions": pick(4, 6)},
@@ -84,6 +84,8 @@ def sound_experiment(rng):
         steps=3000,
         seed=int(rng.integers(1000)),
     )
+    has_settled = finals(drawn.replace(exact_targets=True)).mean() < finals(drawn).mean() / 4
+    return drawn if has_settled else sound_experiment(rng)
 
 
 def test_planted_causes_are_named_singly_and_in_pairs_and_absent_ones_never():
