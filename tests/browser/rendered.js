@@ -74,7 +74,7 @@
     "[data-drawing]",
     "[data-testid=stSkeleton]",
     "[data-testid=stApp]:not([data-test-script-state=notRunning][data-test-connection-state=CONNECTED])",
-    "[data-testid=stBidiComponentRegular]:not(:has(div))", // its view is not mounted yet
+    "[data-testid=stBidiComponentRegular]:not(:has([data-view]))", // its view is not mounted yet
   ];
   const unfinished = () =>
     (!line.isAnswered && "a run") || (timers.size && "a timer") || UNFINISHED.find((each) => document.querySelector(each));

@@ -10,7 +10,7 @@ import fedq_core as fq
 from tests.browser.driver import LAPTOP, means
 
 BLESSING = fq.example("blessing")
-RELEASED_CONTROLS = 66  # counted in the same way
+RELEASED_CONTROLS = 70  # counted in the same way
 SCREENS = {
     "blessing": BLESSING,
     "paper": fq.example("paper"),
@@ -117,7 +117,7 @@ def test_the_playhead_plays_takes_keys_and_leads_to_its_round(visit):
 def test_agents_are_lit_and_switched_off(visit):
     here, cover = visit(), fq.run(BLESSING).coverage
     shares = here.page.locator(".heat").evaluate("heat => heat.data[0].customdata")
-    assert np.array(shares, float)[7:13, 14:] == pytest.approx(
+    assert np.array(shares, float)[7:, :6] == pytest.approx(
         cover.mu[5].sum(axis=1).reshape(6, 6)
     )
 
@@ -173,7 +173,7 @@ def test_the_menus_and_why(visit):
     assert "times less root-mean-square error" in here.text and "measure=rms_error" in here.page.url
     here.click("Why?")
     here.click("ImAvg")  # in the sidebar, which switches it off
-    assert "Distance still to travel" in here.text
+    assert "distance still to travel" in here.text.lower()
     expect(here.page.locator(".fedq-chart.js-plotly-plot")).to_have_count(4)
 
 

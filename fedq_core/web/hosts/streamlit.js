@@ -28,6 +28,7 @@ class MountedView {
   /** @param {Component} component */
   constructor({ parentElement, data }) {
     parentElement.append(this.root);
+    this.root.dataset.view = data.module;
     watch(
       this.root,
       () => {},
