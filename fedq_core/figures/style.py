@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fedq_core.base.words import readable
+from fedq_core.base.words import clipped, readable
 from fedq_core.experiment.naming import written
 from fedq_core.learning.methods import label_of
 
@@ -99,7 +99,7 @@ def plain(markup: str) -> str:
 
 
 def short(label: str, limit: int = 8) -> str:
-    return label if len(label) <= limit else label[: limit - 1] + "…"
+    return clipped(label, limit)
 
 
 def translucent(colour: str, opacity: float) -> str:
