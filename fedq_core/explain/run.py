@@ -10,6 +10,7 @@ from fedq_core.explain import suspects
 from fedq_core.explain.verdict import NOUNS, UNEVEN
 from fedq_core.learning.methods import label_of
 from fedq_core.markov.behaviour import Behaviour, MoreThan
+from fedq_core.markov.ceiling import lasting_pairs
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.team import uniform_policy
 from fedq_core.runs.federation import Federation
@@ -25,8 +26,12 @@ def mixing_time(t_mix: float) -> str:
 
 
 def uncovered_pairs(federation: Federation, limit: int) -> str:
-    pairs = np.flatnonzero(federation.coverage.uncovered)
-    names = "; ".join(federation.team.mdp.pair_name(pair) for pair in pairs[:limit])
+    return _pairs(federation.team.mdp, federation.coverage.uncovered, limit)
+
+
+def _pairs(mdp: MDP, mask: np.ndarray, limit: int) -> str:
+    pairs = np.flatnonzero(mask)
+    names = "; ".join(mdp.pair_name(pair) for pair in pairs[:limit])
     return f"{counted(len(pairs), 'pair')} ({names}{'; …' if len(pairs) > limit else ''})"
 
 
@@ -43,6 +48,8 @@ def federation_caveats(federation: Federation) -> list[str]:
             f"Nobody visits {uncovered_pairs(federation, 3)} in the long run, so the theorems do "
             "not apply, and only FedSynQ is sure to learn those. C_het ranges over the other pairs."
         )
+        if (passing := cover.live & ~lasting_pairs(mdp, cover.live)[0]).any():
+            notes.append(f"No policy can visit {_pairs(mdp, passing, 3)} for ever.")
     if split := [str(federation.team.ids[k]) for k in cover.split_agents]:
         notes.append(
             f"{'Agent' if len(split) == 1 else 'Agents'} {listed(split)} can get caught in one of "

@@ -21,12 +21,15 @@ from fedq_core.learning.record import FirstRunTables
 from fedq_core.runs.budget import Cost, recording_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.runs.measures import AXES, MEASURES
+from fedq_core.runs.recruiting import known_ceiling
 from fedq_core.runs.running import Run
 
 HISTORY_VALUES = 250_000
 SHARE_VALUES = 120_000  # in all the agents' maps together
 ALL_AT_ONCE, PAGE = 36, 25  # agents
 NAMED_VISITORS = 12  # of a pair
+VISITORS = "Below it is how many agents share a typical pair."
+BEST = "Below it is its share of the most that any team could reach in this MDP."
 SHARE = "μ is the long-run share of an agent's steps that goes to a pair of a state and an action."
 
 
@@ -193,19 +196,24 @@ def coverage_numbers(now: Federation, before: Federation | None = None) -> list[
 
 def _numbers(federation: Federation) -> list[dict[str, str]]:
     cover, K = federation.coverage, len(federation.team)
+    visitors = readable(cover.visitors, 2)
     return [
         {
             "symbol": "C het",
             "value": readable(cover.c_het),
             "name": f"unevenness, 1\xa0to\xa0{K:,}" if K > 1 else "unevenness",
-            "help": f"The busiest agent's μ over the team's mean μ, where that is largest. {SHARE}",
+            "scale": f"{visitors} visitor{'s' * (visitors != '1')} per move" if K > 1 else "",
+            "help": "The busiest agent's μ over the team's mean μ, where that is largest. "
+            f"{VISITORS} {SHARE}",
             "view": "imbalance",
         },
         {
             "symbol": "μ avg",
             "value": readable(cover.mu_avg, 2),
             "name": "team's rarest share",
-            "help": f"The team's mean μ, at the pair where that is smallest. {SHARE}",
+            "scale": share_of_ceiling(federation),
+            "key": federation.key,
+            "help": f"The team's mean μ, at the pair where that is smallest. {BEST} {SHARE}",
             "view": "mean",
         },
         {
@@ -216,6 +224,21 @@ def _numbers(federation: Federation) -> list[dict[str, str]]:
             "view": "who",
         },
     ]
+
+
+def has_a_ceiling(federation: Federation) -> bool:
+    """The ceiling bounds exact shares in one world, and no others."""
+    return not federation.world_gaps and not federation.coverage.counted
+
+
+def share_of_ceiling(federation: Federation) -> str:
+    """μ_avg against the best that any team could reach, once that has been worked out."""
+    if not has_a_ceiling(federation) or (ceiling := known_ceiling(federation)) is None:
+        return ""
+    if not ceiling:
+        return "no team gets above 0"
+    percent = 100 * federation.coverage.mu_avg / ceiling
+    return f"{'under 1' if 0 < percent < 1 else f'{percent:.0f}'}% of the best team's"
 
 
 def _sole(values: np.ndarray, pair: int) -> int | None:

@@ -7,7 +7,7 @@ import numpy as np
 from fedq_core.base.checks import Floats
 from fedq_core.figures import style
 from fedq_core.figures.curves import band
-from fedq_core.figures.style import Chart
+from fedq_core.figures.style import Chart, Trace
 from fedq_core.teaching import paper
 
 ACROSS = {3: "Steps T", 4: "Agents K", 5: "Steps per round τ"}
@@ -48,8 +48,8 @@ def draws_chart(gaps: Mapping[int, Floats], shown: int) -> Chart:
     }
     ring = {"symbol": "circle-open", "size": 17, "color": style.MARK, "line": {"width": 2.5}}
     rings = {"x": x[:, shown].tolist(), "y": y[:, shown].tolist(), "marker": ring}
-    rows = {"tickvals": list(gaps), "ticktext": [f"Figure {number}" for number in gaps]}
-    zero = {"zeroline": True, "zerolinecolor": style.NEUTRAL, "rangemode": "tozero"}
+    rows: Trace = {"tickvals": list(gaps), "ticktext": [f"Figure {number}" for number in gaps]}
+    zero: Trace = {"zeroline": True, "zerolinecolor": style.NEUTRAL, "rangemode": "tozero"}
     return style.framed(
         [dots | {"mode": "markers"}, rings | {"mode": "markers", "hoverinfo": "skip"}],
         210,

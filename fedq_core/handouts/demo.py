@@ -16,11 +16,13 @@ from fedq_core.figures.explore import (
     SHARE_VALUES,
     TableHistory,
     View,
+    has_a_ceiling,
     run_view,
 )
 from fedq_core.handouts.frame import Parts, check_size, page
 from fedq_core.learning.record import PolicyLoss
-from fedq_core.runs.budget import Cost, recording_cost
+from fedq_core.runs.budget import Cost, ceiling_cost, recording_cost
+from fedq_core.runs.recruiting import ceiling_of
 from fedq_core.runs.running import run
 from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.study import Study
@@ -81,6 +83,8 @@ class Demo:
             report = part(progress, i / study.size, (i + 1) / study.size)
             outcome = run(experiment, tuned=study.tuned, progress=part(report, 0, 0.8))
             history = TableHistory(outcome, HISTORY_VALUES)
+            if has_a_ceiling(outcome.federation) and ceiling_cost(experiment).seconds < 1:
+                ceiling_of(outcome.federation)  # which the numbers then include
             data = run_view(history, {"": outcome}, "", View(self.measure)) | {
                 "history": history.tables(part(report, 0.8, 1))
             }

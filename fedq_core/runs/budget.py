@@ -53,6 +53,11 @@ class Cost:
     def needs_a_click(self) -> bool:
         return self.seconds > limits().auto_seconds
 
+    @property
+    def is_slight(self) -> bool:
+        """Whether work that nobody asked for may be done."""
+        return not self.needs_a_click and self.megabytes < limits().max_memory_mb / 4
+
     def admitted(self) -> "Cost":
         """Refuse work that is past the server's limits."""
         allowed = limits()
@@ -140,6 +145,20 @@ def mixing_cost(federation: Federation, agents: int | None = None) -> Cost:
     S, A = federation.team.mdp.shape
     seconds = min(8 * CALLS + S**3 * (1 + A) * UPDATE / 30, 8)
     return Cost((agents or len(federation.team)) * seconds, S * S * 2e-4 if S <= 1024 else 100)
+
+
+def ceiling_cost(e: Experiment) -> Cost:
+    """The cost of the coverage's linear programme, whose factors fill in on a random MDP."""
+    S, A, outcomes = e.environment.size
+    filled = S * S * (e.environment.kind in ("garnet", "table"))
+    seconds = (3 * (S * A) ** 2 + filled * S / 20) * UPDATE + 10 * outcomes * ITEM
+    return Cost(seconds, (2000 * (S * A + outcomes) + 16 * filled) / 1e6)
+
+
+def recruit_cost(e: Experiment) -> Cost:
+    """The cost of the team, and of a programme about three times as hard as the ceiling's."""
+    programme = ceiling_cost(e)
+    return federation_cost(e) + Cost(3 * programme.seconds, programme.working)
 
 
 def replay_cost(e: Experiment, first: int, count: int) -> Cost:

@@ -1,5 +1,7 @@
 """The ceiling of a team's coverage and its best next agent, each computed once."""
 
+from typing import cast
+
 from fedq_core.base.checks import Floats, InputError
 from fedq_core.base.schema import digest
 from fedq_core.base.words import shown
@@ -18,6 +20,10 @@ def ceiling_key(federation: Federation) -> str:
 def ceiling_of(federation: Federation) -> float:
     """The largest μ_avg of any team. It is kept for as long as the MDP stays the same."""
     return cache.shared().fetch(ceiling_key(federation), lambda: federation.coverage.ceiling)
+
+
+def known_ceiling(federation: Federation) -> float | None:
+    return cast(float | None, cache.shared().get(ceiling_key(federation)))
 
 
 def best_next(setup: TeamSetup) -> tuple[Floats, Floats]:

@@ -30,6 +30,17 @@ def thumb(here, name, share):
     return box["x"] + 7 + share * (box["width"] - 14), box["y"] + box["height"] / 2
 
 
+def test_the_ceiling_arrives_and_an_added_agent_comes_nearer_to_it(visit):
+    here = visit(experiment=(experiment := SHORT.replace(slip=0.13)), size=LAPTOP, mode="team")
+    cover, scale = fq.run(experiment).coverage, here.page.locator(".numbers .scale").nth(1)
+    expect(scale).to_have_text(f"{cover.mu_avg / cover.ceiling:.0%} of the best team's")
+    here.page.get_by_label("Add an agent").click()
+    here.settle()
+    after = fq.run(here.experiment).coverage
+    assert after.mu_avg > 1.2 * cover.mu_avg
+    expect(scale).to_have_text(f"{after.mu_avg / cover.ceiling:.0%} of the best team's")
+
+
 def test_a_wall_is_moved_in_three_clicks_with_the_curves_in_view(visit):
     here = visit(experiment=WALLED, size=LAPTOP)
     here.click("World")

@@ -8,6 +8,7 @@ import pytest
 import fedq_core as fq
 from fedq_core.base.progress import watched
 from fedq_core.experiment.environments import CATALOGUE
+from fedq_core.explain.run import run_caveats
 from fedq_core.markov.ceiling import best_shares, lasting_pairs
 from fedq_core.runs import team_edits
 from fedq_core.runs.federation import federation_of
@@ -76,6 +77,7 @@ def test_a_pair_that_cannot_last_makes_the_ceiling_0_and_the_rest_get_their_recr
     rows = [(0, 0, 1, 1, 0), (1, 0, 1, 1, 1), (1, 1, 1, 1, 0)]
     run = brief(fq.Experiment(environment=from_rows(rows), policies=[[[1, 0], [1, 0]]]))
     assert run.coverage.ceiling == 0
+    assert "No policy can visit 1 pair (state 0, action 0) for ever." in run_caveats(run)
     assert with_recruit(run).mu_mean[1] == pytest.approx([0.5, 0.5], abs=0.01)
 
 

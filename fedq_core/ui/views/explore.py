@@ -1,6 +1,7 @@
 """Explore, the workbench: a run, with the editors of its world and of its team."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +12,10 @@ from fedq_core.experiment.naming import change_between
 from fedq_core.explain.change import change_verdict
 from fedq_core.explain.verdict import verdict
 from fedq_core.figures.controls import Control, marked_up, menu
-from fedq_core.figures.explore import TableHistory, View, run_view
+from fedq_core.figures.explore import TableHistory, View, has_a_ceiling, run_view, share_of_ceiling
+from fedq_core.runs.budget import ceiling_cost
 from fedq_core.runs.measures import AXES, MEASURES
+from fedq_core.runs.recruiting import ceiling_of
 from fedq_core.runs.running import Run
 from fedq_core.ui import state
 from fedq_core.ui.editors import uploads
@@ -44,6 +47,7 @@ def show() -> None:
     # The editors must work even where the run is refused or waits: they are the way to mend it.
     try:
         with no_run:
+            team.design_the_added_agent()
             if mode == "world":
                 built = work.environment(state.current())
                 data["world"] = world.contents(state.current(), built, editor)
@@ -73,6 +77,7 @@ def show() -> None:
         _send_table_history(run)
         if asks_why:
             why.why(run, view.measure)
+        _send_ceiling(run)
 
 
 def open_mode(mode: str) -> None:
@@ -119,6 +124,16 @@ def _send_table_history(run: Run) -> None:
     history, key = TableHistory(run), f"frames {run.experiment.digest}"
     with work.gate(history.cost, "Recording the first run…", key) as report:
         views.show("explore/table_history", "frames", history.tables(report))
+
+
+def _send_ceiling(run: Run) -> None:
+    """It comes last, so that nothing waits for it. A large MDP goes without."""
+    federation, cost = run.federation, ceiling_cost(run.experiment)
+    if has_a_ceiling(federation) and cost.is_slight:
+        with suppress(InputError), work.gate(cost, "Finding the best possible coverage…"):
+            ceiling_of(federation)
+        contents = {"key": federation.key, "scale": share_of_ceiling(federation)}
+        views.show("explore/ceiling", "ceiling", contents)
 
 
 def _docked() -> list[str]:

@@ -60,8 +60,14 @@ def _draws(own_tables: bool, on_arrival: bool, shown: int) -> None:
             kind="note",
         )
         draws = {str(draw): str(draw) for draw in range(paper.DRAWS)}
-        more = {"required": True, "label_visibility": "collapsed"}
-        widgets.view_choice(st.segmented_control, "The draw to show", "draw", draws, **more)
+        widgets.view_choice(
+            st.segmented_control,
+            "The draw to show",
+            "draw",
+            draws,
+            required=True,
+            label_visibility="collapsed",
+        )
     views.give_head_start()
     with work.gate(paper.DRAWS_COST, "Trying other draws of the MDP…") as report:
         gaps = cache.shared().fetch(

@@ -1,13 +1,15 @@
 """The workbench's Team mode: what it shows, what its edits do, and its files."""
 
 import re
+import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from fedq_core.base.checks import InputError
-from fedq_core.base.words import shown
+from fedq_core.base.words import readable, shown
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.setups import TEAMS
 from fedq_core.explain.run import federation_caveats, mixing_time
@@ -15,8 +17,8 @@ from fedq_core.figures.controls import control, menu, remark, typed
 from fedq_core.figures.explore import ALL_AT_ONCE
 from fedq_core.figures.team_editor import PACE, about_agent, team_editor
 from fedq_core.runs import import_export, team_edits
-from fedq_core.runs.budget import mixing_cost, writing_cost
-from fedq_core.runs.federation import Federation
+from fedq_core.runs.budget import mixing_cost, recruit_cost, writing_cost
+from fedq_core.runs.federation import Federation, federation_of
 from fedq_core.ui import state
 from fedq_core.ui.editors import uploads
 from fedq_core.ui.frame import changes, sidebar
@@ -30,6 +32,13 @@ class _Mixing:
     is_wanted: bool = False
 
 
+@dataclass
+class _Added:
+    waiting: tuple[Experiment, Experiment, str] | None = None  # without it, with it, the gesture
+    designed: Experiment | None = None  # the experiment that `note` is about
+    note: str = ""
+
+
 def selected(experiment: Experiment) -> list[int]:
     """The agents that are being edited, which `agent` lists in the address."""
     named = state.viewed("agent", "0").split(",")
@@ -40,11 +49,17 @@ def selected(experiment: Experiment) -> list[int]:
 
 def contents(e: Experiment, federation: Federation, editor: str) -> dict[str, Any]:
     agents = selected(e)
-    data = team_editor(e, federation, agents)
+    designed = federation_of(e.replace(heterogeneity=1))  # which building the blend has cached
+    data = team_editor(e, designed, agents)
     teams = {name: title for name, title in TEAMS.items() if name != "own" or e.policies}
     teams |= {title: title for title in state.earlier_teams()}
     title = "Agent" if len(agents) == 1 else f"{len(agents):,} agents"
-    sentences = [*about_agent(e, federation, agents[0]), *federation_caveats(federation)]
+    sentences = [*about_agent(e, designed, agents[0]), *federation_caveats(federation)]
+    if e.heterogeneity < 1 and not designed.team.is_alike:
+        share = readable(100 * (1 - e.heterogeneity))
+        sentences.insert(0, f"Shown as designed. Each runs blended {share}% with the team's mean.")
+    if (added := state.kept(_Added)).designed == e and agents == [e.agents - 1]:
+        sentences.insert(0, added.note)
     return data | {
         "editor": "file" if editor == "file" else "picture",
         "menu": menu("team", "Team", e.team, teams),
@@ -85,12 +100,37 @@ def handle(edit: Mapping[str, Any]) -> None:
             state.adopt_within_limits(team_edits.with_territory(e, agents, states, inside))
         case {"start": start}:
             state.adopt_within_limits(team_edits.with_start(e, agents, start))
+        case {"add": None}:
+            added = state.kept(_Added)
+            with state.gesture(gesture := secrets.token_hex()):
+                state.adopt_within_limits(team_edits.with_another(e))
+            added.waiting = e, state.current(), gesture
+            _select([e.agents])
         case {"add": like}:
             state.adopt_within_limits(team_edits.with_another(e, like))
             _select([e.agents])
         case {"remove": True}:
             state.adopt_within_limits(team_edits.without(e, agents))
             _select([max(0, agents[0] - 1)])
+
+
+def design_the_added_agent() -> None:
+    """Make an agent that was just added the one that helps most, unless it has been edited since.
+
+    That may take a while, so it is done through the gate, and not when the event is taken.
+    """
+    added = state.kept(_Added)
+    if added.waiting and added.waiting[1] == state.current():
+        before, _, gesture = added.waiting
+        added.note = "The new agent is uniform, as the best next agent is too hard to find here."
+        if (cost := recruit_cost(before)).is_slight:
+            with suppress(InputError), work.gate(cost, "Designing the agent that helps most…"):
+                recruited = team_edits.with_recruit(before)
+                with state.gesture(gesture):
+                    state.adopt(recruited)
+                added.note = "The new agent is designed to raise μ_avg the most."
+        added.designed = state.current()
+    added.waiting = None
 
 
 def files(experiment: Experiment) -> None:

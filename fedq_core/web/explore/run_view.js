@@ -91,6 +91,7 @@ export default class RunView {
       menu.onchange = () => channel?.send({ view: menu.name, value: menu.value });
     for (const box of root.querySelectorAll("input"))
       box.onchange = () => channel?.send({ view: box.name, value: box.checked ? "on" : "off" });
+    subscribe("ceiling", root, () => this.data.team && this.team.receive());
     subscribe("history", root, () => this.data.team && this.tables.arrange());
     watch(
       root,

@@ -3,6 +3,7 @@
 import { agentColour, blank, colourBar, css, grey, inkOn, ramp, swatch } from "../lib/colour.js";
 import { buttonOf, make, press } from "../lib/dom.js";
 import { readable } from "../lib/numbers.js";
+import { store } from "../lib/store.js";
 import { drawOwners } from "./owners.js";
 import { drawShares, formulaOf, shareScale, tint } from "./share_maps.js";
 
@@ -54,12 +55,14 @@ export class TeamPanel {
     const { team } = this;
     if (typeof this.shows === "number" && !team.drawn.includes(this.shows)) this.shows = "who";
     this.runView.$(".team h2").textContent = team.headline;
-    const state = JSON.stringify([team.numbers, team.mostUneven, team.rarest]);
+    const state = JSON.stringify([team.numbers, team.mostUneven, team.rarest, store.ceiling]);
     if (state === this.numbered) return;
     this.numbered = state;
-    const numbers = team.numbers.map(({ symbol, value, was, name, help, view }) => {
+    const numbers = team.numbers.map(({ symbol, value, was, name, scale, key, help, view }) => {
       const mark = { imbalance: team.mostUneven !== null && "◇ ", mean: team.rarest !== null && "○ " }[view] || "";
       const lines = [...(was ? [make("em", {}, `was ${was}`)] : []), make("span", {}, mark + name)];
+      const late = key && store.ceiling?.key === key ? store.ceiling.scale : "";
+      if (scale || key) lines.push(make("span", { className: "scale" }, scale || late || "\xa0"));
       return make("button", { value: view, title: help }, formulaOf(symbol, value), ...lines);
     });
     this.runView.$(".numbers").replaceChildren(...numbers);

@@ -50,6 +50,8 @@ interface Store {
   /** Unless the playhead is at the end. */
   playheadStep: number | undefined;
   history: TableHistory | undefined;
+  /** The `scale` of the coverage number with this key, if it was not known in time. */
+  ceiling?: { key: string; scale: string };
   /** The latest state of a sweep that is being computed. */
   sweep: SweepData | undefined;
   /** By lesson: the student's guess, and the answer once it has been seen. */
@@ -118,6 +120,8 @@ interface CoverageNumber {
   value: string;
   was?: string;
   name: string;
+  scale?: string;
+  key?: string;
   help: string;
   view: string;
 }

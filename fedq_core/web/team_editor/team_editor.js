@@ -59,7 +59,15 @@ export class TeamEditor {
     this.theme = themeOf(root);
     this.parts = new ModeParts($, $(".notes"), channel, [["file", "File"]]);
     this.parts.menu.box.after(
-      make("button", { ariaLabel: "Add an agent", onclick: once(() => this.send({ add: null })) }, "+ Add"),
+      make(
+        "button",
+        {
+          ariaLabel: "Add an agent",
+          title: "Adds the agent that covers best what the team lacks",
+          onclick: once(() => this.send({ add: null })),
+        },
+        "+ Add",
+      ),
     );
     this.wholeTeam = new Controls($(".whole-team"), (change) => channel.send(change));
     this.who = new Controls($(".who"), (change) => this.send({ change }));

@@ -1,0 +1,56 @@
+"""The visitors, the ceiling and the recruit, as Explore shows them."""
+
+import fedq_core as fq
+from fedq_core.runs import cache, team_edits
+from fedq_core.runs.budget import Cost
+from tests.ui.test_pages import experiment_of
+from tests.visitor import open_page, send, sent, shown_by
+
+BLESSING = fq.example("blessing").replace(steps=300, runs=2)
+
+
+def scales(app):
+    return [x.get("scale") for x in shown_by(app, "workbench/workbench")["run"]["team"]["numbers"]]
+
+
+def remarks(app):
+    return " ".join(x["html"] for x in shown_by(app, "workbench/workbench")["team"]["remarks"])
+
+
+def test_the_ceiling_follows_the_curves_and_is_then_known_at_any_heterogeneity():
+    cache.shared().clear()
+    app = open_page(experiment=BLESSING)
+    assert scales(app) == ["1.4 visitors per move", "", None]
+    assert shown_by(app, "explore/ceiling")["scale"] == "63% of the best team's"
+    alike = open_page(experiment=BLESSING.replace(h=0))
+    assert scales(alike)[:2] == ["9 visitors per move", "63% of the best team's"]
+
+
+def test_no_ceiling_is_claimed_where_it_is_no_bound_or_would_be_slow():
+    large = {"map": ["G" + "." * 69] * 70, "agents": 1}
+    for changes in ({"world_heterogeneity": 0.5}, {"greed": 0.5}, large):
+        app = open_page(experiment=BLESSING.replace(**changes))
+        assert not scales(app)[1] and "explore/ceiling" not in dict(sent(app))
+
+
+def test_an_added_agent_is_the_recruit_and_one_undo_takes_it_away():
+    app = send(open_page(experiment=BLESSING, mode="team"), {"team": {"add": None}}).run()
+    assert experiment_of(app) == team_edits.with_recruit(BLESSING)
+    assert "designed to raise" in remarks(app)
+    app.button(key="undo").click().run()
+    assert experiment_of(app) == BLESSING and "designed to raise" not in remarks(app)
+
+
+def test_where_the_recruit_is_too_slow_the_added_agent_is_uniform(monkeypatch):
+    app = open_page(experiment=BLESSING, mode="team")
+    monkeypatch.setattr(Cost, "is_slight", False)
+    send(app, {"team": {"add": None}}).run()
+    assert experiment_of(app) == team_edits.with_another(BLESSING) and "too hard" in remarks(app)
+
+
+def test_the_editor_speaks_of_the_designed_team_and_says_that_it_is_blended():
+    designed, blended = (
+        remarks(open_page(experiment=BLESSING.replace(h=h), mode="team")) for h in (1, 0.75)
+    )
+    assert "would go untried" in designed and "blended" not in designed
+    assert blended.endswith(designed) and "blended 25%" in blended
