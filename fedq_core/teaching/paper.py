@@ -109,9 +109,9 @@ def gaps_by_draw(
 def headline(*figures: dict[str, Series]) -> str:
     gaps = all_gaps(*figures)
     within = np.ceil(1000 * np.abs(gaps).max()) / 1000
-    side = "below" if (gaps > 0).all() else "above" if (gaps < 0).all() else ""
-    where = f"{side} ours, by up to {within:g}" if side else f"within {within:g} of ours"
-    return f"All {len(gaps)} published points lie {where} in normalised error."
+    if (gaps > 0).all():
+        return f"Our normalised error is higher at all {len(gaps)} points, by up to {within:g}."
+    return f"All {len(gaps)} published points lie within {within:g} of ours in normalised error."
 
 
 def plotted(number: int, normalised_error: Floats) -> Floats:

@@ -29,10 +29,10 @@ def test_all_40_points_are_matched_when_the_reward_is_paid_on_arrival():
     assert float(paper.headline(*figures()).split()[6]) >= np.abs(gaps).max()
 
 
-def test_as_the_text_pays_every_point_lies_below_ours():
+def test_as_the_text_pays_our_error_is_higher_at_every_point():
     gaps = paper.all_gaps(*figures(on_arrival=False))
     assert gaps.min() > 0 and 0.02 < gaps.max() < 0.03
-    assert "lie below ours" in paper.headline(*figures(on_arrival=False))
+    assert "higher at all 40 points" in paper.headline(*figures(on_arrival=False))
 
 
 @pytest.mark.parametrize("number", [3, 4, 5])
