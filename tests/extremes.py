@@ -94,6 +94,7 @@ def attempt(rng):
         "upload_top": pick(rng, [None], [1, 10**12]),
         "tau_growth": pick(rng, [1], [1.0000001, 1.1, 1000]),
         "exact_targets": rng.random() < 0.15,
+        "greed": pick(rng, [0], [0.5, 1]),
     }
     return fq.Experiment(**settings)
 

@@ -1,7 +1,7 @@
 """Explore's first screen as plain data, for web/explore. That draws, and computes no result."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,8 @@ from fedq_core.figures.curves import error_curves
 from fedq_core.figures.mdp_view import mdp_layout, rare_shares
 from fedq_core.figures.owners import owners
 from fedq_core.figures.web import to_float32
-from fedq_core.learning.methods import Method
-from fedq_core.learning.record import FirstRunTables
+from fedq_core.learning.methods import Method, label_of
+from fedq_core.learning.record import FirstRunTables, VisitCounts
 from fedq_core.runs.budget import Cost, recording_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.runs.measures import AXES, MEASURES
@@ -25,12 +25,13 @@ from fedq_core.runs.recruiting import known_ceiling
 from fedq_core.runs.running import Run
 
 HISTORY_VALUES = 250_000
+PERIODS = 10  # into which a run is cut, to show its counted coverage change
 SHARE_VALUES = 120_000  # in all the agents' maps together
 ALL_AT_ONCE, PAGE = 36, 25  # agents
 NAMED_VISITORS = 12  # of a pair
 VISITORS = "Below it is how many agents share a typical pair."
 BEST = "Below it is its share of the most that any team could reach in this MDP."
-SHARE = "μ is the long-run share of an agent's steps that goes to a pair of a state and an action."
+SHARE = "μ is the share of an agent's steps that goes to a pair of a state and an action."
 
 
 @dataclass(frozen=True)
@@ -50,20 +51,52 @@ class TableHistory:
     def slots(self) -> tuple[int, ...]:
         """The recorded steps that get a frame: all of them, or as many as fit, evenly spread."""
         records = len(self.run.experiment.schedule.recorded)
-        count = np.clip(
-            self.values // (len(self.methods) * self.run.coverage.live.size), 2, records
-        )
+        values = self.values // (2 if self.period_slots else 1)
+        count = np.clip(values // (len(self.methods) * self.run.coverage.live.size), 2, records)
         return tuple(np.linspace(0, records - 1, count).round().astype(int).tolist())
+
+    @property
+    def period_slots(self) -> tuple[int, ...]:
+        """Under greed, the recorded steps at which the periods of counted visits end."""
+        cover, last = self.run.coverage, len(self.run.experiment.schedule.recorded) - 1
+        count = min(PERIODS, last, self.values // (6 * cover.mu.size + 12 * cover.live.size))
+        slots = np.linspace(0, last, count + 1)[1:].round().astype(int).tolist()
+        return tuple(slots) if cover.counted and count > 1 else ()
 
     @property
     def cost(self) -> Cost:
         recorded = self.run.experiment.replace(methods=[method.name for method in self.methods])
-        return recording_cost(recorded, FirstRunTables, self.slots, self.with_alone, runs=1)
+        cost = recording_cost(recorded, FirstRunTables, self.slots, self.with_alone, runs=1)
+        if self.period_slots:
+            counted = recorded.replace(methods=[self.run.coverage.counted])
+            cost += recording_cost(counted, VisitCounts, self.period_slots)
+        return cost
 
     def tables(self, progress: Progress | None = None) -> dict[str, Any]:
         replay = self.run.replay.of(self.methods)
         tables = replay.recorded(FirstRunTables, self.slots, self.with_alone, progress=progress)
-        return {"key": self.run.experiment.digest, "tables": list(map(to_float32, tables.values()))}
+        return {
+            "key": self.run.experiment.digest,
+            "tables": list(map(to_float32, tables.values())),
+            "periods": self._periods() if self.period_slots else [],
+        }
+
+    def _periods(self) -> list[dict[str, Any]]:
+        """The team's maps and numbers in each period, which the playhead shows in turn."""
+        run, e, name = self.run, self.run.experiment, str(self.run.coverage.counted)
+        counts = run.replay.of([run.methods[name]]).recorded(VisitCounts, self.period_slots)[name]
+        ends, periods = e.schedule.recorded[list(self.period_slots)].tolist(), []
+        for begin, end, visits in zip(
+            [0, *ends], ends, np.diff(counts, axis=0, prepend=0), strict=False
+        ):
+            if visits.any():
+                mu = visits.reshape(run.coverage.mu.shape) / (e.runs * (end - begin))
+                cover, key = replace(run.coverage, mu=mu), f"{run.federation.key} {end}"
+                federation = replace(run.federation, coverage=cover, key=key)
+                headline = f"Visits under {label_of(name)}, steps {begin + 1:,} to {end:,}"
+                own = {"until": end, "headline": headline, "numbers": coverage_numbers(federation)}
+                periods.append(team(e, federation) | own)
+        return periods
 
     def timeline(self) -> dict[str, Any]:
         run, schedule = self.run, self.run.experiment.schedule
@@ -114,7 +147,9 @@ def run_view(
     run, logs = history.run, {"log_y": view.log_y, "log_x": view.log_x}
     context: dict[str, Any] = {"current": current, "letters": letters, "before": before}
     curves = error_curves(compared, view.measure, view.axis, **logs, **context)
-    rates = [f"{each.label} {each.eta:g}" for each in run.methods.values() if run.tuned]
+    rates = [
+        f"{each.label} {each.eta:g}" for each in run.methods.values() if run.tuned and each.has_eta
+    ]
     is_log = curves["layout"]["yaxis"]["type"] == "log"
     silent = [
         run.methods[m].label for m, r in run.results.items() if not getattr(r, view.axis).any()
@@ -164,7 +199,9 @@ def team(experiment: Experiment, federation: Federation, first_agent: int = 0) -
     return {
         "key": f"{federation.key} {first} {experiment.faulty} {experiment.attendance}",
         "traits": traits(experiment, drawn.tolist()),
-        "headline": coverage_headline(cover),
+        "headline": f"Visits counted under {label_of(cover.counted)}"
+        if cover.counted
+        else coverage_headline(cover),
         "size": K,
         "everyone": everyone,
         "kinds": len(listed),

@@ -92,7 +92,8 @@ def _picture(lesson: Lesson, outcome: LessonRun, progress: Progress | None) -> d
         runs[how.reference_label or "before"] = outcome.reference
     runs[""] = run
     if how.shows in ("values", "error"):
-        history = TableHistory(run, HISTORY_VALUES, with_alone=True)
+        values = HISTORY_VALUES * (8 if run.coverage.counted else 1)  # for the moving maps too
+        history = TableHistory(run, values, with_alone=True)
         view = View("error", how.axis, how.log_y, how.log_x, tables=how.shows)
         data = run_view(history, runs, "", view) | {"history": history.tables(progress)}
         return {"run": data, "withTeam": how.coverage}

@@ -198,9 +198,10 @@ def run_cost(e: Experiment, *, tuned: Tuned = False, loss: bool = False) -> Cost
         tried = [method.at(eta) for method in methods if method.has_eta for eta in ETAS]
         missing = _missing(tried, trial_keys(e, tried, tuned))
         # The finer rates are not known yet, so as many coarse ones stand in for them.
-        trials = _learning_cost(e, missing + missing[: len(missing) * FINER_RATES // len(ETAS)])
-        solves = 1.5 * e.runs * sum(e.agents**m.keeps_apart for m in missing)
-        losses = (trials.seconds + solves * _solve_seconds(e)) * (tuned == "policy_loss")
+        missing += missing[: len(missing) * FINER_RATES // len(ETAS)]
+        trials = _learning_cost(e, missing, tuned != "policy_loss" and e.q0 != "uniform-per-agent")
+        solves = e.runs * sum(e.agents**m.keeps_apart for m in missing)
+        losses = solves * _solve_seconds(e) * (tuned == "policy_loss")
         cost += Cost(trials.seconds + losses, trials.working + TUNING_MEGABYTES)
     return cost + recording_cost(e, PolicyLoss) if loss else cost
 
@@ -224,7 +225,7 @@ def _missing(methods: Sequence[Method], keys: Sequence[str]) -> list[Method]:
     return [m for m, key in zip(methods, keys, strict=True) if cache.shared().get(key) is None]
 
 
-def _learning_cost(e: Experiment, methods: Sequence[Method]) -> Cost:
+def _learning_cost(e: Experiment, methods: Sequence[Method], in_lanes: bool = False) -> Cost:
     """The time and working memory of driving these methods, as `plan` would have them run."""
     (S, A, outcomes), settings = e.environment.size, e.only(Extensions)
     threads, entries, records = min(thread_count(), e.runs), e.agents * S * A, e.schedule.recorded
@@ -237,10 +238,11 @@ def _learning_cost(e: Experiment, methods: Sequence[Method]) -> Cost:
         passes = (len(records) / 10 + 4) * (entries if method.keeps_apart else S * A)
         updates = e.steps * (e.agents if method.follows_policies else entries / 2) * update
         updates += passes + 4 * merges * entries + e.schedule.rounds * e.faulty * S * A
+        updates /= 6 if in_lanes and kernels.has_lanes else 1
         seconds += e.runs * updates * UPDATE * (1 / threads if kernels.steps else 5)
         seconds += (merges * threads + (0 if kernels.steps else e.steps / 5)) * CALLS
         if not method.has_eta:  # it solves an MDP at each recorded step
-            solves = e.runs * len(records) * (min(S / 200, 10) if kernels.steps else 3)
+            solves = e.runs * len(records) * (min(S / 200, 4) if kernels.steps else 3)
             seconds += solves * _solve_seconds(e)
         is_light = kernels.rounds == "federated" and e.q0 != "uniform-per-agent"
         tables += (not is_light) + 4 * (merges > 0 or method.name == "median")

@@ -6,6 +6,7 @@ import pytest
 import fedq_core as fq
 from fedq_core import plots
 from fedq_core.explain.run import run_caveats
+from fedq_core.figures.explore import TableHistory
 from tests import scalar
 from tests.helpers import ENGINES, awkward_mdp, from_rows, random_policies
 
@@ -84,3 +85,11 @@ def test_under_greed_a_runs_coverage_is_counted_for_each_method():
     assert "counted" not in plots.coverage_maps(fixed).to_json() + " ".join(run_caveats(fixed))
     assert "counted from the runs of EqAvg" in " ".join(run_caveats(greedy))
     assert np.array_equal(greedy.results["fedsynq"].error, fixed.results["fedsynq"].error)
+
+
+def test_the_periods_add_up_to_the_counted_coverage_and_show_it_wither():
+    run = fq.run(fq.example("blessing").replace(methods=["imavg"], greed=0.5, runs=2))
+    means = [period["mean"] for period in TableHistory(run).tables()["periods"]]
+    assert np.mean(means, axis=0) == pytest.approx(run.coverage.mu_mean.ravel(), rel=1e-5)
+    assert len(means) == 10 and np.median(means[-1]) < np.median(means[0]) / 2
+    assert not TableHistory(fq.run(run.experiment.replace(greed=0))).tables()["periods"]

@@ -71,7 +71,7 @@ def dials(experiment: Experiment, names: Iterable[str], may_tune: bool = True) -
         elif name == "eta" and may_tune and state.case().tuned:
             found.append(of_setting(settings[name], e.eta) | {"value": "best", "locked": True})
         elif name == "eta" and e.etas != Etas():
-            found += [_own_eta(e, method) for method in e.methods]
+            found += [_own_eta(e, method) for method in e.methods if METHODS[method].has_eta]
         else:
             found.append(of_setting(settings[name], e.value(name), why_idle(e, name)))
     return live(found)

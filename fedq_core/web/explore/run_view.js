@@ -92,7 +92,11 @@ export default class RunView {
     for (const box of root.querySelectorAll("input"))
       box.onchange = () => channel?.send({ view: box.name, value: box.checked ? "on" : "off" });
     subscribe("ceiling", root, () => this.data.team && this.team.receive());
-    subscribe("history", root, () => this.data.team && this.tables.arrange());
+    subscribe("history", root, () => {
+      if (!this.data.team) return;
+      this.tables.arrange();
+      if (this.tables.history?.periods.length) this.team.followPlayhead();
+    });
     watch(
       root,
       () => this.draw(),
@@ -168,6 +172,7 @@ export default class RunView {
     this.frame = frame;
     update({ playheadStep: frame === this.lastFrame ? undefined : this.data.timeline.steps[frame] });
     this.playhead.draw();
+    this.team.followPlayhead();
     this.tables.draw();
   }
 

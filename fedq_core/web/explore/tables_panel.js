@@ -30,16 +30,18 @@ export class TablesPanel {
     return this.runView.data.timeline;
   }
 
-  /** Each method's tables in all frames, once those of this run have come. @returns {Values[] | undefined} */
+  /** All the frames, once those of this run have come. @returns {TableHistory | undefined} */
   get history() {
     const history = this.runView.data.history ?? store.history;
-    return history?.key === this.timeline.key ? history.tables : undefined;
+    return history?.key === this.timeline.key ? history : undefined;
   }
 
   /** Each method's table at the playhead. */
   get tables() {
     const { frame, mdp } = this.runView;
-    return (this.history ?? []).map((all) => all.subarray(frame * mdp.live.length, (frame + 1) * mdp.live.length));
+    return (this.history?.tables ?? []).map((all) =>
+      all.subarray(frame * mdp.live.length, (frame + 1) * mdp.live.length),
+    );
   }
 
   arrange() {
@@ -97,7 +99,7 @@ export class TablesPanel {
     const { mdp, theme, data, $ } = runView;
     const pairs = mdp.live.length;
     let [low, high, reach] = [Infinity, -Infinity, 0];
-    for (const tables of [timeline.optimum, ...(this.history ?? [])]) {
+    for (const tables of [timeline.optimum, ...(this.history?.tables ?? [])]) {
       for (let first = 0; first < tables.length; first += mdp.A) {
         let best = -Infinity;
         for (let at = first; at < first + mdp.A; at++) {

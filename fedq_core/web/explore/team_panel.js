@@ -47,8 +47,19 @@ export class TeamPanel {
     agents.onclick = (event) => this.choose(agentOf(event), event);
   }
 
+  /** The team of the whole run; or under greed, that of the playhead's period, unless it is at the end. */
   get team() {
-    return this.runView.data.team;
+    const { data, frame, lastFrame, tables } = this.runView;
+    const step = data.timeline.steps[frame];
+    const periods = frame < lastFrame && !data.team.first ? tables.history?.periods : undefined;
+    return periods?.find(({ until }) => step <= until) ?? data.team;
+  }
+
+  /** Redraws if the playhead has come to another period. */
+  followPlayhead() {
+    if (this.drawn.startsWith(`${this.team.key},`)) return;
+    this.receive();
+    if (this.runView.$(".small").clientWidth) this.draw();
   }
 
   receive() {

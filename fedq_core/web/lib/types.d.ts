@@ -173,6 +173,7 @@ interface Timeline {
 interface TableHistory {
   key: string;
   tables: Values[];
+  periods: (TeamData & { until: number })[];
 }
 
 /** figures.explore.run_view */
