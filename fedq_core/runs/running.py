@@ -177,7 +177,7 @@ def run(
     counted = {
         name: replace(federation.coverage, mu=read_only(results[name].visits), counted=name)
         for name, method in methods.items()
-        if experiment.greed and method.follows_policies
+        if experiment.greed and method.follows_policies and results[name].samples[-1]
     }
     coverages = dict.fromkeys(methods, federation.coverage) | counted
     if counted:  # the exact μ does not describe this run, so nothing should draw it

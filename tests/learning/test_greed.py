@@ -93,3 +93,8 @@ def test_the_periods_add_up_to_the_counted_coverage_and_show_it_wither():
     assert np.mean(means, axis=0) == pytest.approx(run.coverage.mu_mean.ravel(), rel=1e-5)
     assert len(means) == 10 and np.median(means[-1]) < np.median(means[0]) / 2
     assert not TableHistory(fq.run(run.experiment.replace(greed=0))).tables()["periods"]
+
+
+def test_a_run_too_short_for_any_step_has_nothing_to_count():
+    run = fq.run(fq.Experiment(agents=1, pace=[0.01], steps=5, greed=0.5))
+    assert run.coverage.counted is None and run.summary()["c_het"][0] == 1
