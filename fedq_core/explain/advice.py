@@ -21,19 +21,18 @@ def advice(study: Study, results: "pd.DataFrame") -> list[str]:
     """The verdict, and then what qualifies it."""
     best, reached, notes = efficient(results), results[np.isfinite(results[STEPS])], []
     for name, rows in reached[reached[UPLOADS] == 0].groupby("method", sort=False):
-        steps = readable(rows[STEPS].min())
-        notes.append(f"{label_of(name)} needs no upload at all, and {steps} steps.")
+        notes.append(f"{label_of(name)} needs no upload at all, and {_steps(rows[STEPS].min())}.")
     if not len(best):
         return [_unreached(study, results[results["uploads"] > 0], " that uploads"), *notes]
     cheapest, quickest = best.iloc[0].to_dict(), best.iloc[-1].to_dict()
     verdict = (
         f"The cheapest way to {_target(study)} is {_way(cheapest)}: "
-        f"{readable(cheapest[UPLOADS])} numbers uploaded, in {readable(cheapest[STEPS])} steps."
+        f"{readable(cheapest[UPLOADS])} numbers uploaded, in {_steps(cheapest[STEPS])}."
     )
     speed = "It is also the quickest."
     if len(best) > 1:
         speed = (
-            f"The quickest is {_way(quickest)}: {readable(quickest[STEPS])} steps, with "
+            f"The quickest is {_way(quickest)}: {_steps(quickest[STEPS])}, with "
             f"{readable(quickest[UPLOADS])} numbers."
         )
     choices = {"cheapest": cheapest} | ({"quickest": quickest} if len(best) > 1 else {})
@@ -77,6 +76,10 @@ def _rivals(rows: "pd.DataFrame", best: dict[str, float], cost: str) -> int:
     return max(0, int((rows[f"{cost}_low"] <= best[cost]).sum()) - 1)
 
 
+def _steps(count: float) -> str:
+    return counted(int(count), "step")
+
+
 def _target(study: Study) -> str:
     if "target" in study.vary:
         return "its target"
@@ -88,7 +91,7 @@ def _way(row: dict[str, Any]) -> str:
 
 
 def _unreached(study: Study, rows: "pd.DataFrame", kind: str) -> str:
-    steps = "" if "steps" in study.vary else f" in {study.experiment.steps:,} steps"
+    steps = "" if "steps" in study.vary else f" in {_steps(study.experiment.steps)}"
     sentence = f"No method{kind} reaches {_target(study)}{steps}."
     if not len(rows):
         return sentence

@@ -81,7 +81,8 @@ def who_wins_verdict(found: Sequence[Contest]) -> str:
             if runs_alone
             else f"{rivals} cannot be told apart in any of the {counted(len(found), 'cell')}."
         )
-    return "; ".join(clauses) + (f"; {ties} tie{'s' * (ties == 1)}." if ties else ".")
+    rest = ["1 is a tie" if ties == 1 else f"{ties} are ties"] * bool(ties)
+    return "; ".join(clauses + rest) + "."
 
 
 def factor(ratio: float) -> str:
