@@ -87,5 +87,9 @@ def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
             ("yaxis", "Steps to stay below the target", STEPS),
         )
     }
+    if len(rows):  # with room for the label on the left of the cheapest
+        low, high = np.log10([rows[UPLOADS].min(), rows[UPLOADS].max()]).tolist()
+        spare = 0.1 * max(high - low, 1)
+        axes["xaxis"]["range"] = low - 2 * spare, high + spare / 2
     margin = {"l": 4, "r": 40, "t": 8, "b": 4}
     return style.framed(traces, height, **axes, annotations=notes, showlegend=True, margin=margin)
