@@ -117,9 +117,7 @@ def test_the_playhead_plays_takes_keys_and_leads_to_its_round(visit):
 def test_agents_are_lit_and_switched_off(visit):
     here, cover = visit(), fq.run(BLESSING).coverage
     shares = here.page.locator(".heat").evaluate("heat => heat.data[0].customdata")
-    assert np.array(shares, float)[7:, :6] == pytest.approx(
-        cover.mu[5].sum(axis=1).reshape(6, 6)
-    )
+    assert np.array(shares, float)[7:, :6] == pytest.approx(cover.mu[5].sum(axis=1).reshape(6, 6))
 
     large, table = here.page.locator(".large canvas"), here.page.get_by_label("The table of EqAvg")
     _, *lines, never = tip_at(here, large, 59)

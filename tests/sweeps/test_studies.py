@@ -136,6 +136,7 @@ def test_run_and_sweep_commands(saved, tmp_path, capsys):
     assert main([*sweep, "--vary", "K=20,40"]) == 0
     assert len(pd.read_csv(out / "results.csv")) == 8 and len(pd.read_csv(out / "runs.csv")) == 32
     assert fq.Experiment.load(out / "experiment.json") == SMALL
+    assert "10 & 40 & " in (out / "table.tex").read_text()
     assert json.loads((out / "versions.json").read_text())["numpy"] == np.__version__
     assert main(sweep) == 2
     assert "different study" in capsys.readouterr().err
