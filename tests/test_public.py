@@ -44,6 +44,10 @@ SIGNATURES = [
     (plots.error_maps, "run"),
     (plots.sweep_chart, "results x quantity"),
     (plots.sweep_heatmap, "results x y method quantity"),
+    (plots.who_wins, "results x y first second"),
+    (plots.side_by_side, ""),
+    (plots.latex_table, "results"),
+    (plots.save, "figure path"),
 ]
 FLAGS = {
     "app": "--port --host --no-browser",

@@ -29,7 +29,7 @@ def test_tuning_for_steps_is_about_the_quickest_and_quicker_than_tuning_for_erro
 def test_where_no_rate_reaches_the_target_the_error_decides():
     e = BLESSING.replace(methods=["eqavg"], steps=900)
     assert fq.tune(e, tuned="steps").equals(fq.tune(e))
-    with pytest.raises(fq.InputError, match="tuned must be True, False, 'steps' .* but is 'fast'"):
+    with pytest.raises(fq.InputError, match=r"tuned must be True, False, 'steps' .* but is 'fast'"):
         fq.sweep(e, TAUS, tuned="fast")
 
 
