@@ -50,7 +50,7 @@ class Pen:
         self.here, self.gestures = here, 0
 
     def spot(self, across, down):
-        box = self.here.page.locator("svg.diagram").bounding_box()
+        box = self.here.page.locator(".paper svg").bounding_box()
         return box["x"] + across * box["width"], box["y"] + down * box["height"]
 
     def click(self, at):
@@ -110,7 +110,7 @@ def assert_legible(here):
     """No label lies on another, on a state, or off the picture."""
     measure = "parts => parts.map(part => part.getBoundingClientRect().toJSON())"
     boxes = here.page.locator(".tag text, .action text, .disc, .dot").evaluate_all(measure)
-    (frame,) = here.page.locator("svg.diagram").evaluate_all(measure)
+    (frame,) = here.page.locator(".paper svg").evaluate_all(measure)
     for a, b in itertools.combinations(boxes, 2):
         across = min(a["right"], b["right"]) - max(a["left"], b["left"])
         down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
