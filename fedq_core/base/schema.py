@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any, Self, TypeVar, cast, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -117,6 +117,11 @@ class Description(BaseModel):
 
     @classmethod
     def own_settings(cls) -> dict[str, Setting]:
+        return dict(cls._declared_settings())
+
+    @classmethod
+    @cache
+    def _declared_settings(cls) -> dict[str, Setting]:
         return {
             name: Setting(
                 name,

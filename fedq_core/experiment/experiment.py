@@ -86,7 +86,11 @@ class Experiment(RunSetup):
         return self.own_settings() | self.environment.own_settings()
 
     def value(self, name: str) -> Any:
-        return (self.environment.fields() | self.fields())[name]
+        return (
+            getattr(self, name)
+            if name in type(self).model_fields
+            else self.environment.fields()[name]
+        )
 
     @property
     def methods_with_eta(self) -> list[str]:

@@ -33,7 +33,8 @@ def edit(before: TeamSetup, after: TeamSetup) -> str | None:
         return None
     changed = [k for k, (a, b) in enumerate(zip(old, new, strict=False)) if a != b]
     if len(new) == len(old) + 1 and not changed:
-        return f"a new agent {doing(new[-1].policy)}"
+        added = new[-1].policy
+        return "a new agent" if added.kind == "table" else f"a new agent {doing(added)}"
     if len(new) == len(old) - 1:
         gone = changed[0] if changed else len(new)
         return f"agent {gone} removed" if old[gone + 1 :] == new[gone:] else None

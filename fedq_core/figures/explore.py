@@ -144,7 +144,8 @@ def run_view(
     before: Run | None = None,
 ) -> dict[str, Any]:
     """A run on show. `compared` holds it under the name `current`, and any to draw beside it."""
-    run, logs = history.run, {"log_y": view.log_y, "log_x": view.log_x}
+    run = history.run
+    logs: dict[str, Any] = {"log_y": view.log_y, "log_x": view.log_x}
     context: dict[str, Any] = {"current": current, "letters": letters, "before": before}
     curves = error_curves(compared, view.measure, view.axis, **logs, **context)
     rates = [
@@ -159,7 +160,7 @@ def run_view(
             run.federation.built, run.coverage.live, run.experiment.environment.tiling
         ),
         "team": team(run.experiment, run.federation, view.first_agent)
-        | {"numbers": coverage_numbers(run.federation, before and before.federation)},
+        | {"numbers": coverage_numbers(run.federation, before.federation if before else None)},
         "curves": curves,
         "timeline": history.timeline(),
         "ramps": style.RAMPS,

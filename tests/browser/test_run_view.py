@@ -171,7 +171,7 @@ def test_the_menus_and_why(visit):
     assert "times less root-mean-square error" in here.text and "measure=rms_error" in here.page.url
     here.click("Why?")
     here.click("ImAvg")  # in the sidebar, which switches it off
-    assert "distance still to travel" in here.text.lower()
+    expect(here.page.locator(".fedq-lead")).to_contain_text(re.compile("Uneven coverage.*EqAvg"))
     expect(here.page.locator(".fedq-chart.js-plotly-plot")).to_have_count(4)
 
 

@@ -166,8 +166,8 @@ def _settings(experiment: Experiment) -> list[Control]:
 def _remarks(e: Experiment, built: BuiltEnvironment, editor: str) -> Iterator[dict[str, Any]]:
     world, mdp, draft = e.environment, built.mdp, state.editor_state().draft
     if draft and draft.problem:
-        mend = ("Normalise those rows", {"world": "normalise"}) * (draft.normalised() != draft)
-        yield remark(draft.problem, *mend)
+        mend = {"world": "normalise"} if draft.normalised() != draft else None
+        yield remark(draft.problem, "Normalise those rows", mend)
         return
     if _models(world) > 1:
         several = f"This environment holds {_models(world)} models. One at a time can be edited."

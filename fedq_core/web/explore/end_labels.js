@@ -11,7 +11,7 @@ export function fitEndLabels({ annotations, margin, height, yaxis }) {
   const notes = annotations.filter((/** @type {object} */ note) => "ay" in note);
   notes.sort((a, b) => b.y - a.y);
   const lines = notes.map(({ text }) => text.split("<br>").length);
-  const room = height - 4;
+  const room = height - margin.b + 6; // above the ticks
   const fitting = room / LEADING / lines.reduce((sum, count) => sum + count, 0);
   /** @param {number} i */
   const wanted = (i) => margin.t + (pixels * (high - notes[i].y)) / (high - low);

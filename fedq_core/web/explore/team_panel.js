@@ -71,7 +71,7 @@ export class TeamPanel {
     this.numbered = state;
     const numbers = team.numbers.map(({ symbol, value, was, name, scale, key, help, view }) => {
       const mark = { imbalance: team.mostUneven !== null && "◇ ", mean: team.rarest !== null && "○ " }[view] || "";
-      const lines = [...(was ? [make("em", {}, `was ${was}`)] : []), make("span", {}, mark + name)];
+      const lines = [was ? make("em", {}, `${mark}was ${was}`) : make("span", {}, mark + name)];
       const late = key && store.ceiling?.key === key ? store.ceiling.scale : "";
       if (scale || key) lines.push(make("span", { className: "scale" }, scale || late || "\xa0"));
       return make("button", { value: view, title: help }, formulaOf(symbol, value), ...lines);
