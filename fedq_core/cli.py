@@ -7,12 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from tqdm import tqdm
 
-from fedq_core.base.checks import InputError, whole_number
+from fedq_core.base.checks import InputError, one_of, whole_number
 from fedq_core.base.progress import Progress
 from fedq_core.base.words import shown
 from fedq_core.experiment.experiment import Experiment
@@ -21,6 +22,7 @@ from fedq_core.explain.run import run_caveats
 from fedq_core.explain.sweep import sweep_remarks
 from fedq_core.explain.verdict import verdict
 from fedq_core.formats.answers import Answers
+from fedq_core.formats.documents import decode, read_bytes, write_bytes
 from fedq_core.formats.files import describe, read_paths
 from fedq_core.jobs import run_into_folder, run_study
 from fedq_core.markov.optimum import solve
@@ -127,35 +129,61 @@ def _varied(words: Sequence[str]) -> dict[str, list[float]]:
 
 
 def _handout(options: argparse.Namespace) -> None:
-    """Write the lessons, or an experiment with sliders, as one HTML file."""
-    from fedq_core.handouts import course, demo, frame
+    """Write the lessons, a deck, or an experiment with sliders, as one HTML file."""
+    from fedq_core.handouts import course, deck, demo, frame
+    from fedq_core.teaching import decks, story
     from fedq_core.teaching.lessons import course_notices
 
-    _check_handout_path(Path(options.out), Path(options.experiment))
-    if options.experiment != "lessons":
-        experiment = Experiment.load(options.experiment)
-        make = demo.Demo.checked(experiment, _varied(options.vary), options.tune).html
+    source = options.experiment
+    _check_out(Path(options.out), Path(source), "handout", ".html", ".htm")
+    text = read_bytes(source) if os.path.isfile(source) else b""
+    make: Callable[[Progress], str]
+    if source not in ("lessons", story.NAME) and not decks.is_deck(text):
+        make = demo.Demo.checked(Experiment.load(source), _varied(options.vary), options.tune).html
     elif options.vary or options.tune:
-        raise InputError("The lessons have their own options, so they take no --vary or --tune.")
-    else:
+        raise InputError("The lessons and decks have their own options, so no --vary or --tune.")
+    elif source == "lessons":
         make = course.course_handout
         for notice in course_notices():
             print(f"fedq: {notice}", file=sys.stderr)
+    else:
+        scenes = story.story() if source == story.NAME else decks.Deck.from_json(text)
+        make = partial(deck.deck_handout, scenes)
     with _progress_bar() as progress:
         frame.save(options.out, html := make(progress))
     print(f"Wrote {options.out}: {len(html) / 1e6:.1f} MB.")
 
 
-def _check_handout_path(out: Path, source: Path) -> None:
+def _check_out(out: Path, source: Path, kind: str, *endings: str) -> None:
     """Refuse, before any work, a path that cannot be written or that holds someone's data."""
     name = shown(str(out), 200)
     if os.path.isdir(out) or not os.path.isdir(out.parent):
         raise InputError(f"--out must name a file in a folder that exists, but is {name}.")
     if not os.access(out if os.path.exists(out) else out.parent, os.W_OK):
         raise InputError(f"Cannot write {name}: Permission denied.")
-    is_html = out.suffix.lower() in (".html", ".htm") and out.resolve() != source.resolve()
-    if os.path.isfile(out) and out.stat().st_size and not is_html:
-        raise InputError(f"--out would overwrite {name}, which is no handout. Name an .html file.")
+    is_ours = out.suffix.lower() in endings and out.resolve() != source.resolve()
+    if os.path.isfile(out) and out.stat().st_size and not is_ours:
+        raise InputError(
+            f"--out would overwrite {name}, which is no {kind}. Name a new {endings[0]} file."
+        )
+
+
+def _mark(options: argparse.Namespace) -> None:
+    """Say which of the links that students hand in meet a challenge's goals."""
+    from fedq_core.teaching import challenges, lessons, marking
+
+    _check_out(Path(options.out), Path(options.links), "table of marks", ".csv")
+    path = Path(options.challenge)
+    if not path.suffix and not path.is_file():
+        known = lessons.challenge_files()
+        path = known[one_of("The challenge", options.challenge, known)]
+    challenge = challenges.load_challenge(path)
+    with _progress_bar() as progress:
+        marks = marking.mark(challenge, decode(read_bytes(options.links)), progress)
+    write_bytes(options.out, marking.to_csv(challenge, marks).encode())
+    passed, refused = sum(x.passed for x in marks), sum(bool(x.refusal) for x in marks)
+    remark = f", and {refused:,} could not be judged" * bool(refused)
+    print(f"{passed:,} of {len(marks):,} passed{remark}. The marks are in {options.out}")
 
 
 def _sweep(options: argparse.Namespace) -> None:
@@ -224,10 +252,15 @@ def _parser() -> argparse.ArgumentParser:
 
     vary = {"action": "append", "metavar": "NAME=V,V,..."}
     add = command(_handout, "handout paper.json --vary tau=10,50,100 --out demo.html")
-    add("experiment", metavar="lessons | EXPERIMENT.json", help="the course, or an experiment")
+    add("experiment", metavar="lessons | story | FILE.json", help="or a deck, or an experiment")
     add("--out", required=True, metavar="FILE.html", help="the file to write")
     add("--vary", **vary, default=[], help="a setting that gets a slider; up to three")
     add("--tune", action="store_true", help="give each method its best learning rate")
+
+    add = command(_mark, "mark cover-the-rooms links.txt --out marks.csv")
+    add("challenge", metavar="CHALLENGE.toml", help="a challenge's file, or the name in its link")
+    add("links", metavar="LINKS.txt", help="on each line a link, after an optional name")
+    add("--out", required=True, metavar="FILE.csv", help="the file to write")
 
     single = command(_run, "run paper.json --out results")
     many = command(_sweep, "sweep paper.json --vary tau=1,10,50 --vary K=20,40 --out study")

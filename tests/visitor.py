@@ -57,11 +57,11 @@ def shown_by(app, module):
     return next(contents for name, contents in sent(app) if name == module)
 
 
-def send(app, event):
-    """Handle an event of the workbench or the sidebar, as AppTest cannot drive a component."""
+def send(app, event, handle=explore.handle_event):
+    """Handle an event, by default of the workbench, as AppTest cannot drive a component."""
     token = state._in_callback.set(app.session_state["fedq"])
     try:
-        state.guarded(lambda: explore.handle_event(event))()
+        state.guarded(lambda: handle(event))()
     finally:
         state._in_callback.reset(token)
     return app

@@ -149,7 +149,9 @@ def digest(*parts: object) -> str:
 
 def _refusal(model: type[BaseModel], error: ValidationError) -> InputError:
     """pydantic's first complaint in a user's words: the setting, the rule and the value."""
-    first, fields = error.errors()[0], model.model_fields
+    # A misspelt name also leaves the right one missing, and says more.
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    fields = model.model_fields
     kind, limits, (name, *within) = first["type"], first.get("ctx", {}), first["loc"] or ("",)
     if isinstance(limits.get("error"), InputError):
         return cast(InputError, limits["error"])

@@ -13,8 +13,9 @@ from fedq_core.figures.round import numbers_in_a_round, round_view, telling_pair
 from fedq_core.runs.budget import Cost, replay_cost
 from fedq_core.runs.results import rounds_of
 from fedq_core.runs.running import Run
+from fedq_core.teaching.challenges import Challenge
 from fedq_core.teaching.facts import filled, holds
-from fedq_core.teaching.lessons import GLOSSARY, Lesson, LessonRun, load_lesson
+from fedq_core.teaching.lessons import GLOSSARY, Lesson, LessonRun, load_file
 from fedq_core.teaching.prose import as_html
 
 HISTORY_VALUES = 12_000
@@ -25,17 +26,20 @@ CURVES_HEIGHT = 230
 
 def course(files: Mapping[str, Path]) -> dict[str, Any]:
     """What all lessons share. One that cannot be read gives its reason when it is opened."""
+    return {
+        "lessons": titles(Lesson, files),
+        "glossary": as_html(GLOSSARY.read_text(encoding="utf-8")),
+    }
 
+
+def titles(kind: type[Lesson] | type[Challenge], files: Mapping[str, Path]) -> list[list[str]]:
     def title(path: Path) -> str:
         try:
-            return load_lesson(path).title
+            return str(load_file(kind, path).fields()["title"])
         except InputError:
             return path.stem
 
-    return {
-        "lessons": [[name, title(path)] for name, path in files.items()],
-        "glossary": as_html(GLOSSARY.read_text(encoding="utf-8")),
-    }
+    return [[name, title(path)] for name, path in files.items()]
 
 
 def outline(lesson: Lesson) -> dict[str, Any]:
@@ -45,6 +49,7 @@ def outline(lesson: Lesson) -> dict[str, Any]:
         return [[text, as_html(text, inline=True)] for text in texts]
 
     return {
+        "edition": lesson.digest,
         "titleHtml": as_html(lesson.title, inline=True),
         "choices": inline(lesson.prediction.choices),
         "answer": lesson.prediction.answer,
@@ -105,7 +110,8 @@ def _picture(lesson: Lesson, outcome: LessonRun, progress: Progress | None) -> d
     pair = telling_pair(federation, rounds[0]) if how.shows == "merge" else None
     logs: dict[str, Any] = {"log_x": how.log_x, "log_y": how.log_y}
     curves = error_curves(runs, axis=how.axis, **logs, current="", height=CURVES_HEIGHT)
-    return {"round": round_view(e, federation, rounds, pair), "curves": curves}
+    jump = 0 if pair is None else first  # the view begins anew when this changes
+    return {"round": round_view(e, federation, rounds, pair) | {"jump": jump}, "curves": curves}
 
 
 def _rounds_shown(lesson: Lesson, experiment: Experiment) -> tuple[int, int]:

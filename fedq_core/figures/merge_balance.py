@@ -1,4 +1,4 @@
-"""One pair in one round as a centre of mass: plain data for balance.js."""
+"""One pair in one round as a centre of mass: plain data for web/round/merge_balance.js."""
 
 from typing import Any
 
@@ -45,7 +45,7 @@ def merge_balance(now: Round, method: Method, pair: int, ids: Ints, gamma: float
         "merged": merged if method.merge else None,
         "discs": discs,
         "sum": sum_,
-        "step": float(now.effective_step[pair]),
+        "step": float(now.effective_step[pair]) if method.merge else None,
         "updates": _updates(now, pair, ids, gamma),
         "absent": int((~now.arrived).sum()),
     }
@@ -79,14 +79,16 @@ def _disc(now: Round, pair: int, members: Ints, name: str, ids: Ints | None) -> 
 
 
 def _updates(now: Round, pair: int, ids: Ints, gamma: float) -> list[Any]:
-    """The first few, each with its step."""
+    """The pair's updates, each with its step. Of many, a few from the first to the last."""
     if now.walk is None or not (at := now.walk.pair == pair).any():
         return []
-    walk, worked = now.walk, []
-    for t, k in np.argwhere(at)[:WORKED_UPDATES].tolist():
+    walk, updates, worked = now.walk, np.argwhere(at), []
+    for i in np.unique(np.linspace(0, len(updates) - 1, WORKED_UPDATES).round().astype(int)):
+        t, k = updates[i].tolist()
         old, reward, best, new = (
             float(x[t, k]) for x in (walk.old, walk.reward, walk.best, walk.new)
         )
         sum_ = arithmetic.update(now.eta, old, reward, gamma, best, new)
-        worked.append([t + 1, f"Agent {ids[k]} at step {t + 1:,}: {sum_}"])
+        which = f"Update {i + 1:,} of {len(updates):,}, by agent {ids[k]} at step {t + 1:,}"
+        worked.append([t + 1, f"{which}: {sum_}"])
     return worked

@@ -1,10 +1,12 @@
 """Some rounds of a run as plain data, for web/round. That draws, and computes no result."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from fedq_core.base.checks import InputError
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.beyond import traits
 from fedq_core.figures import style
@@ -16,6 +18,9 @@ from fedq_core.runs.federation import Federation
 from fedq_core.runs.results import Rounds
 
 WALKERS = 20
+LONGEST_ROUND = 5000
+NUMBERS_SENT = 60_000
+MOST_ROUNDS = 20
 
 
 def numbers_in_a_round(experiment: Experiment, federation: Federation, number: int) -> int:
@@ -25,6 +30,28 @@ def numbers_in_a_round(experiment: Experiment, federation: Federation, number: i
     return 3 * steps * min(K, WALKERS) + len(experiment.methods) * (
         each + K * federation.team.live.size // 20
     )
+
+
+def rounds_to_play(experiment: Experiment, federation: Federation, number: int) -> tuple[int, int]:
+    """The first round to send, and how many. It is `number`, unless that is too long to replay."""
+    schedule = experiment.schedule
+    if schedule.length_of(number - 1) > LONGEST_ROUND:
+        number = bisect(range(number), LONGEST_ROUND, key=schedule.length_of)
+    if not number:
+        raise InputError(f"A round is too long to replay: reduce τ to {LONGEST_ROUND:,}.")
+    fitting = NUMBERS_SENT // numbers_in_a_round(experiment, federation, number)
+    count, length = int(np.clip(fitting, 1, MOST_ROUNDS)), schedule.length_of(number - 1)
+    while count > 1 and schedule.length_of(number + count - 2) > 2 * length:
+        count -= 1
+    return number, count
+
+
+def chosen_pair(federation: Federation, now: Rounds, chosen: int | None) -> int:
+    """The pair that was chosen, if it is live, or else a telling one."""
+    live = federation.team.live.ravel()
+    if chosen is not None and 0 <= chosen < len(live) and live[chosen]:
+        return chosen
+    return telling_pair(federation, now)
 
 
 def telling_pair(federation: Federation, now: Rounds) -> int:

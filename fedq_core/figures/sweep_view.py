@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fedq_core.base.schema import digest
 from fedq_core.experiment.experiment import Experiment
+from fedq_core.explain.advice import advice
+from fedq_core.explain.sweep import sweep_verdict, who_wins_verdict
 from fedq_core.figures.curves import error_curves
 from fedq_core.figures.study import WINNERS, study_figures
 from fedq_core.figures.style import Chart, plain
@@ -17,12 +19,29 @@ from fedq_core.runs import cache
 from fedq_core.runs.running import Run
 from fedq_core.sweeps.contests import contests
 from fedq_core.sweeps.frames import as_frame
+from fedq_core.sweeps.frontier import FRONTIER
 from fedq_core.sweeps.questions import own_point
 from fedq_core.sweeps.study import Rows, Study
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 CURVES = "curves"  # every point's error curves in one chart, as a quantity to show
 MOST_WITH_CURVES = 60
 CURVES_HEIGHT = 374
+
+
+def shown_verdict(study: Study, results: "pd.DataFrame", shown: str) -> list[str]:
+    """The verdict on what is shown of a finished study, and then what goes with it."""
+    if shown == WINNERS:
+        verdict = who_wins_verdict(contests(results, *study.experiment.methods[:2]))
+        rates = ", each at its best η" * (study.tuned is True)
+        ring = " The solid ring is your experiment." * (own_point(study) is not None)
+        return [verdict, f"A number is the ratio of the two final errors{rates}.{ring}"]
+    if shown == FRONTIER:
+        verdict, *notes = advice(study, results)
+        return [verdict, " ".join(notes)]
+    return [sweep_verdict(study, results, shown)]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fedq_core.base.checks import InputError
 from fedq_core.base.progress import Progress, part
@@ -65,7 +66,8 @@ class Demo:
         remedy = "give fewer values to the sliders, or use fewer methods or a smaller MDP"
         counted = Study.checked(experiment, vary, tuned=tuned, most=0)
         check_size(counted.size * BYTES_OF_A_VALUE * 1500, remedy)  # before any point is built
-        study = Study.checked(experiment, vary, tuned=tuned)
+        axes = Study.checked(experiment, counted.vary, tuned=tuned).vary
+        study = Study.checked(experiment, {k: rising(x) for k, x in axes.items()}, tuned=tuned)
         check_size(sum(bytes_of_a_view(each, HISTORY_VALUES) for each in study.experiments), remedy)
         return cls(study, measure)
 
@@ -99,21 +101,26 @@ class Demo:
                     "experiment": parts.put(outcome.experiment.to_json()),
                 }
             )
-        sliders = [
-            {
-                "name": name,
-                "title": study.title(name),
-                "values": ["none" if x is None else f"{x:.15g}" for x in values],
-                "texts": [
-                    study.experiment.settings()[name].unset if x is None else written(x)
-                    for x in values
-                ],
-                "start": _nearest(values, study.experiment.value(name)),
-            }
-            for name, values in study.vary.items()
-        ]
+        sliders = [slider(study.experiment, name, values) for name, values in study.vary.items()]
         index = {"sliders": sliders, "views": views}
         return page("demo", f"fedq: {study.experiment.environment.title}", index, parts)
+
+
+def rising(values: Iterable[float]) -> list[float]:
+    """In a slider's order, where no value at all comes last."""
+    return sorted(values, key=lambda x: math.inf if x is None else x)
+
+
+def slider(experiment: Experiment, name: str, values: Sequence[float | None]) -> dict[str, Any]:
+    """For web/handouts/sliders.js. It starts as near to the experiment as it can."""
+    setting = experiment.settings()[name]
+    return {
+        "name": name,
+        "title": setting.title,
+        "values": ["none" if x is None else f"{x:.15g}" for x in values],
+        "texts": [setting.unset if x is None else written(x) for x in values],
+        "start": _nearest(values, experiment.value(name)),
+    }
 
 
 def _nearest(values: Sequence[float | None], wanted: float | None) -> int:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar, cast
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -28,13 +28,26 @@ from fedq_core.formats.documents import decode, read_bytes
 from fedq_core.runs.budget import Cost, run_cost
 from fedq_core.runs.running import Run, run
 from fedq_core.sweeps.study import with_scaled_eta
-from fedq_core.teaching.facts import Facts, fact_names, facts_of, filled, holds, stand_ins
+from fedq_core.teaching.facts import (
+    PLACEHOLDER,
+    Facts,
+    RunFacts,
+    fact_names,
+    filled,
+    holds,
+    stand_ins,
+)
 from fedq_core.teaching.prose import QUOTES, as_html
 
 BUILT_IN = Path(__file__).parent / "data" / "lessons"
+BUILT_IN_CHALLENGES = BUILT_IN.with_name("challenges")
 GLOSSARY = BUILT_IN / "glossary.md"
 UNSET = ("eta_halved_at", "upload_top")  # for which false stands in, as TOML has no null
+CHALLENGE = re.compile(rb"^[ \t]*(\[[ \t]*challenge[ \t]*\]|challenge[ \t]*[.=])", re.MULTILINE)
+FORMULA_OR_CODE = re.compile(r"\$[^$]*\$|`[^`]*`")
+BRACES = re.compile(r"\{\{[^}]*\}*|\{[\w.]+\}\}|\{\w+\.[\w.]+\}")
 
+File = TypeVar("File", bound=Description)
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)]
 
 
@@ -102,7 +115,18 @@ class Lesson(Description):
             )
         for control, option in zip(self.controls, self.prediction.at, strict=True):
             one_of("prediction.at", option, control.options)
+        if self.prediction.at == self.opening:
+            raise InputError(
+                "prediction.at must differ from where the controls start, or the lesson opens on "
+                "its answer."
+            )
+        if len({*map(str.strip, self.prediction.choices)}) < len(self.prediction.choices):
+            raise InputError(
+                f"prediction.choices must all differ, but are {shown(self.prediction.choices)}."
+            )
         self._check_every_option()
+        rounds = max(self.cases(each)[0].experiment.schedule.rounds for each in self.combinations)
+        whole_number("picture.round", self.picture.round or 1, 1, rounds)
         return self
 
     def _check_every_option(self) -> None:
@@ -139,8 +163,7 @@ class Lesson(Description):
                 at_times if sentence.when else always,
             )
         for name, (text, facts) in texts.items():
-            with located(name):
-                as_html(filled(text, facts) if facts else text)
+            check_text(name, text, facts)
 
     @property
     def combinations(self) -> list[tuple[str, ...]]:
@@ -158,7 +181,8 @@ class Lesson(Description):
         if seed is not None:
             settings["seed"] = seed
         reference = self.picture.reference
-        return [self._case(settings), *([self._case(settings | reference)] if reference else [])]
+        both = [settings, settings | reference] if reference else [settings]
+        return [case_of(self.preset, each) for each in both]
 
     def cost(self, chosen: Sequence[str]) -> Cost:
         return sum((run_cost(c.experiment, tuned=c.tuned) for c in self.cases(chosen)), Cost(0, 0))
@@ -175,53 +199,94 @@ class Lesson(Description):
             )
             for i, c in enumerate(cases)
         )
-        facts = facts_of(main)
-        for other in others:
-            facts |= {f"reference.{name}": value for name, value in facts_of(other).items()}
-        return LessonRun(main, others[0] if others else None, facts)
+        reference = others[0] if others else None
+        return LessonRun(main, reference, RunFacts(main, reference))
 
     def explain(self, facts: Facts) -> list[str]:
         return [filled(each.text, facts) for each in self.say if holds(each.when, facts)]
 
-    def _case(self, settings: Settings) -> Case:
-        changes = {k: v for k, v in settings.items() if k not in ("tuned", "scale_eta_from")}
-        changes |= {name: None for name in UNSET if changes.get(name) is False}
-        experiment = stored.restored(example(self.preset).replace, changes)
-        if base_agents := settings.get("scale_eta_from"):
-            experiment = with_scaled_eta(experiment, whole_number("scale_eta_from", base_agents, 1))
-        if (tuned := settings.get("tuned", False)) not in (True, False):
-            raise InputError(f"tuned must be true or false, with no quotes, but is {shown(tuned)}.")
-        return Case(experiment, bool(tuned))
+
+def case_of(preset: str, settings: Settings) -> Case:
+    """A preset with a file's settings."""
+    changes = {k: v for k, v in settings.items() if k not in ("tuned", "scale_eta_from")}
+    changes |= {name: None for name in UNSET if changes.get(name) is False}
+    experiment = stored.restored(example(preset).replace, changes)
+    if base_agents := settings.get("scale_eta_from"):
+        experiment = with_scaled_eta(experiment, whole_number("scale_eta_from", base_agents, 1))
+    if (tuned := settings.get("tuned", False)) not in (True, False):
+        raise InputError(f"tuned must be true or false, with no quotes, but is {shown(tuned)}.")
+    return Case(experiment, bool(tuned))
+
+
+def check_text(place: str, text: str, facts: Facts | None = None) -> None:
+    """Refuse a text whose formulas cannot be typeset, or whose {{facts}} would not be filled in."""
+    with located(place):
+        if not facts and (fact := PLACEHOLDER.search(FORMULA_OR_CODE.sub("", text))):
+            raise InputError(f"{fact[0]} cannot stand here, as this is shown before any run.")
+        as_html(text := filled(text, facts) if facts else text)
+        if stray := BRACES.search(FORMULA_OR_CODE.sub("", text)):
+            raise InputError(
+                f"A fact must read like {{{{imavg.error}}}}, but this is {shown(stray[0])}."
+            )
 
 
 def lesson_files() -> dict[str, Path]:
-    """By the name in their link: the built-in lessons, then those in the folder FEDQ_LESSONS."""
-    return {_name(path): path for path in _found()}
+    """The built-in lessons and those in the folder FEDQ_LESSONS, by the name in their link."""
+    return _by_name([*BUILT_IN.glob("*.toml"), *(x for x in _own_files() if not _is_challenge(x))])
+
+
+def challenge_files() -> dict[str, Path]:
+    """The built-in challenges and those in the folder FEDQ_LESSONS, by the name in their link."""
+    return _by_name([*BUILT_IN_CHALLENGES.glob("*.toml"), *filter(_is_challenge, _own_files())])
+
+
+def own_contents() -> dict[Path, bytes]:
+    """What the folder FEDQ_LESSONS holds now, by which to tell that it has been edited."""
+    return {path: _contents(path) for path in _own_files()}
 
 
 def course_notices() -> list[str]:
     """What an instructor would want to know of their folder."""
-    folder, used = os.environ.get("FEDQ_LESSONS"), lesson_files()
-    if folder and not any(Path(folder).glob("*.toml")):
+    if (folder := os.environ.get("FEDQ_LESSONS")) and not _own_files():
         fault = "holds no .toml file" if Path(folder).is_dir() else "is not a folder"
         return [f"FEDQ_LESSONS is {shown(folder, 200)}, which {fault}."]
+    lessons, challenges = lesson_files(), challenge_files()
     return [
-        f"{used[_name(path)].name} takes the place of "
-        f"{'the built-in lesson ' if path.parent == BUILT_IN else ''}{path.name}. "
+        f"{used.name} takes the place of "
+        f"{'the built-in lesson ' if path.parent.parent == BUILT_IN.parent else ''}{path.name}. "
         "Rename it to have both."
-        for path in _found()
-        if used[_name(path)] != path
+        for path in [*sorted(BUILT_IN.parent.glob("*/*.toml")), *_own_files()]
+        if (used := (challenges if _is_challenge(path) else lessons).get(_name(path), path)) != path
     ]
 
 
-def _found() -> list[Path]:
-    def order(path: Path) -> tuple[float, str]:
-        return float(number[0]) if (number := re.match(r"\d+", path.name)) else float(
-            "inf"
-        ), path.name
+def _own_files() -> list[Path]:
+    folder = os.environ.get("FEDQ_LESSONS")
+    return sorted(Path(folder).glob("[!.]*.toml"), key=_place) if folder else []
 
-    folders = [BUILT_IN, *map(Path, filter(None, [os.environ.get("FEDQ_LESSONS")]))]
-    return [path for each in folders for path in sorted(each.glob("[!.]*.toml"), key=order)]
+
+def _contents(path: Path) -> bytes:
+    try:
+        return decode(read_bytes(path)).encode()
+    except InputError:
+        return b""  # its page says what is wrong
+
+
+def _is_challenge(path: Path) -> bool:
+    """By its text, so that a file with a mistake in it is still listed in its place."""
+    return bool(CHALLENGE.search(_contents(path)))
+
+
+def _by_name(paths: list[Path]) -> dict[str, Path]:
+    """In the order of their numbers. Of two with one name, the later in `paths` is taken."""
+    taken = {_name(path): path for path in paths}.values()
+    return {_name(path): path for path in sorted(taken, key=_place)}
+
+
+def _place(path: Path) -> tuple[float, bool, str]:
+    """An instructor's file goes before the built-in one with its number."""
+    number = re.match(r"\d+", path.name)
+    return float(number[0] if number else "inf"), path.parent.parent == BUILT_IN.parent, path.name
 
 
 def _name(path: Path) -> str:
@@ -229,14 +294,19 @@ def _name(path: Path) -> str:
 
 
 def load_lesson(path: Path) -> Lesson:
-    """Checked whole: every option, condition, fact and formula."""
+    return load_file(Lesson, path)
+
+
+def load_file(kind: type[File], path: Path) -> File:
+    """A lesson or a challenge, checked whole: every option, condition, fact and formula."""
     try:
-        return _parsed(decode(read_bytes(path)))
+        return cast(File, _parsed(kind, decode(read_bytes(path))))
     except (InputError, tomllib.TOMLDecodeError) as error:
         hint = f". {QUOTES}" if "Unescaped" in str(error) or "hex value" in str(error) else ""
-        raise InputError(f"The lesson {path.name} cannot be read: {error}{hint}") from None
+        noun = kind.__name__.lower()
+        raise InputError(f"The {noun} {path.name} cannot be read: {error}{hint}") from None
 
 
 @lru_cache(64)
-def _parsed(text: str) -> Lesson:
-    return Lesson(**stored.lesson(tomllib.loads(text)))
+def _parsed(kind: type[Description], text: str) -> Description:
+    return kind(**stored.lesson(tomllib.loads(text)))

@@ -14,7 +14,10 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import SYMBOLS, shown, with_subscripts
 
-LAYOUT_ATTRIBUTES = {"display", "stretchy", "mathvariant", "fence", "form", "width", "accent"}
+LAYOUT_ATTRIBUTES = {
+    *("display", "stretchy", "mathvariant", "fence", "form", "width", "accent"),
+    *("linethickness", "minsize", "maxsize", "columnalign", "displaystyle", "lspace", "rspace"),
+}
 # What TOML's double quotes make of \tau, \frac, \beta, \rho and \nu.
 LOST_BACKSLASH = re.compile(r"\$[^$]*([\t\f\x08\r][a-z]|\n(u|eq?)\b)[^$]*\$")
 QUOTES = "Put text with backslashes in single quotes, as in '$\\tau$', or in three of them."
@@ -43,11 +46,14 @@ def _text(_: Any, tokens: Sequence[Any], index: int, *rest: Any) -> str:
 def _formula(latex: str, options: dict[str, Any]) -> str:
     for name, (letter, subscript) in SYMBOLS.items():
         latex = latex.replace(name, rf"{letter}_{{\text{{{subscript}}}}}")
+    latex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", latex)  # the one it knows
     try:
         math = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
     except Exception:
         raise InputError(f"The formula {shown(latex)} cannot be typeset.") from None
     for element in math.iter():
         element.text = element.text and html.unescape(element.text)
+        if element.tag != "mtext" and re.fullmatch(r"\\[A-Za-z]+|&", element.text or ""):
+            raise InputError(f"The formula {shown(latex)} has {element.text}, which is not known.")
         element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT_ATTRIBUTES}
     return ElementTree.tostring(math, encoding="unicode")

@@ -25,6 +25,7 @@ from fedq_core.runs.measures import MEASURES
 from fedq_core.runs.memory_quota import Reservation
 
 Memory = TypeVar("Memory")
+DECK, SCENE, CHALLENGE = CARRIED = ("deck", "scene", "challenge")  # choices of every page
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Session:
     estimated: float = 0  # seconds, of all that the gate has let through in this run of the page
     incoming: bytes | None = None  # an experiment's file that has not been read yet
     gesture: str = ""  # the name under which changes are being recorded
+    admit: Callable[[Case], None] = lambda case: None  # refuses what a challenge locks
     is_recalled: bool = False
     page: str = ""
     arrived: bool = False  # whether that page has been drawn to its end
@@ -93,6 +95,7 @@ def editor_state() -> EditorState:
 
 def _record(changed: EditorState) -> None:
     own = session()
+    own.admit(changed.case)
     own.history.record(changed, own.gesture)
 
 
@@ -173,8 +176,13 @@ def open_file(saved: Snapshot) -> None:
     keep_all()
     opened = editor_state().afresh(work.experiment, work.draft)
     _record(replace(opened, tuned=work.tuned, pins=work.pins if saved.page else pins()))
-    own.bad_link, own.view = None, dict(saved.choices) if saved.page else own.view
+    own.bad_link, own.view = None, {**saved.choices, **carried()} if saved.page else own.view
     forget_before()
+
+
+def carried() -> dict[str, str]:
+    """The choices that stay when those of another view take the place of the rest."""
+    return {name: x for name in CARRIED if (x := session().view.get(name))}
 
 
 def keep_all() -> None:

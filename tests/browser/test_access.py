@@ -22,6 +22,7 @@ VIEWS = [
     ("Sweeps", SHORT, {"x1": "tau", "at_tau": "10, 100"}),
     ("Lessons", None, {"lesson": "together"}),
     ("Lessons", None, {"lesson": "trust"}),
+    ("", SHORT, {"deck": "story", "challenge": "upload-budget"}),
     ("Paper", None, {}),
 ]
 

@@ -84,7 +84,7 @@ def test_the_course_shows_the_dashboards_numbers_at_every_option(opened, tmp_pat
 def test_an_experiment_has_a_slider_for_each_varied_setting(opened, tmp_path):
     SHORT.save(source := tmp_path / "e.json")
     path = tmp_path / "demo.html"
-    vary = ["--vary", "heterogeneity=0,0.5,1", "--vary", "tau=10,300"]
+    vary = ["--vary", "heterogeneity=0,0.5,1", "--vary", "tau=300,10"]
     assert main(["handout", str(source), *vary, "--out", str(path)]) == 0
     with opened(path, "#heterogeneity=0.5", color_scheme="dark") as page:
         for slider, key, changes in (

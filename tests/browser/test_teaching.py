@@ -88,12 +88,14 @@ def test_a_lesson_can_be_edited_while_it_is_open(visit, tmp_path):
         here = visit(f"{url}Lessons", lesson="mine")
         path.write_text(source.replace("Why it overshoots", "Too <b>high"), encoding="utf-8")
         (tmp_path / "1-earlier.toml").write_text("broken")
-        here.page.get_by_label("noisy").check()
         expect(here.page.get_by_role("heading", name="Too <b>high")).to_be_visible()
+        here.page.get_by_label("noisy").check()
         here.settle()
         assert "lesson=mine" in here.page.url and "mine_0=noisy" in here.page.url
         here.page.get_by_label("Lesson", exact=True).select_option("earlier")
         expect(here.page.get_by_text("1-earlier.toml cannot be read")).to_be_visible()
+        (tmp_path / "1-earlier.toml").write_text(source, encoding="utf-8")
+        expect(here.page.get_by_text("cannot be read")).to_have_count(0)
 
 
 def test_what_is_beyond_the_paper_is_hidden_until_it_is_on_and_then_shows_everywhere(visit):

@@ -172,6 +172,16 @@ def edited(tmp_path, old, new):
         ("under the error.", "{{flor}}", "In takeaway"),
         ("Markdown.", r"$\tau$", "introduction: .*lost a backslash.*single quotes"),
         ("Markdown.", r"$\alpha$", "single quotes"),
+        ("A slippery floor", "At {{eta}}", r"In title: \{\{eta\}\} cannot stand here"),
+        ('"Nothing"', '"{{eta}}"', "In prediction.choices: .* cannot stand here"),
+        ("{{imavg.error}}", "{{imavg error}}", "sentence 1 of say: A fact must read like"),
+        ("{{imavg.error}}", "{imavg.error}", "sentence 1 of say: A fact must read like"),
+        ("Markdown.", r"$\\etaa$", r"has \\etaa, which is not known"),
+        ('start = "dry"', 'start = "icy"', "opens on its answer"),
+        ('"Nothing"', '"It raises it"', "choices must all differ"),
+        ("[picture]", "[picture]\nround = 9999", "picture.round must be .*300"),
+        ("takeaway =", "takeway =", "Did you mean 'takeaway'"),
+        ("claim =", "clam =", "Did you mean 'claim'"),
     ],
 )
 def test_a_mistake_anywhere_is_found_on_loading_by_file_and_part(tmp_path, old, new, message):
@@ -204,7 +214,8 @@ def test_a_replaced_lesson_and_a_missing_folder_are_reported(tmp_path, monkeypat
     for name in ("10-speedup.toml", "11-b.toml", "9-c.toml"):
         (tmp_path / name).write_text(MANUALS)
     assert "10-speedup.toml takes the place of the built-in lesson" in course_notices()[0]
-    assert list(lesson_files())[-2:] == ["c", "b"]
+    names = list(lesson_files())
+    assert names.index("c") == names.index("overshoot") + 1 and names.index("b") > names.index("c")
 
 
 def test_a_lessons_text_holds_no_markup_of_its_authors():
@@ -214,6 +225,34 @@ def test_a_lessons_text_holds_no_markup_of_its_authors():
     )
     assert not re.search(r'<script|<img|href="(?!http)', html)
     assert html.count("avg") == 1 and html.count("<math") == 2 and "C<sub>het</sub>" in html
+
+
+def test_binomials_and_aligned_equations_are_typeset_as_such():
+    assert 'linethickness="0"' in as_html(r"$\binom{n}{k}$")
+    lines = as_html(r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$")
+    assert lines.count("<mtr") == 2 and "&amp;" not in lines
+
+
+def test_a_long_rounds_arithmetic_ends_on_the_value_that_is_merged():
+    shown = scene(LESSONS["communication"], ["1,000"])["round"]
+    balance = shown["rounds"][0]["methods"][0]["balance"]
+    visits = sum(disc["visits"] for disc in balance["discs"])
+    last = max(
+        balance["discs"], key=lambda disc: (max(disc["steps"], default=0), disc["agent"] or 0)
+    )
+    step, line = balance["updates"][-1]
+    assert visits > 40 and line.startswith(f"Update {visits:,} of {visits:,}")
+    assert step == last["steps"][-1]
+    assert evaluated(line.split(" = ")[1]) == pytest.approx(last["end"], rel=1e-3)
+
+
+def test_only_a_merge_has_an_effective_step():
+    experiment = fq.Experiment(runs=1, steps=200, methods=["imavg", "alone", "pooled"])
+    federation = fq.run(experiment).federation
+    assert {
+        name: merge_balance(now, METHODS[name], 0, federation.team.ids, 0.9)["step"] is not None
+        for name, now in rounds_of(experiment, federation, 1, 1)[0].items()
+    } == {"imavg": True, "alone": False, "pooled": False}
 
 
 def evaluated(printed):

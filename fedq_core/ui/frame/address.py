@@ -16,7 +16,7 @@ def everywhere() -> dict[str, str]:
     """What travels to every page. It is empty for the experiment that the dashboard opens on."""
     seen = state.snapshot()
     tuned_for = {MEASURE: seen.measure} if seen.work.tuned and MEASURE in seen.choices else {}
-    return _query(replace(seen, choices=tuned_for, best_etas={}))
+    return _query(replace(seen, choices=tuned_for | state.carried(), best_etas={}))
 
 
 def query() -> dict[str, str]:

@@ -12,7 +12,7 @@ from fedq_core.experiment.naming import Case
 from fedq_core.figures.web import WEB, source
 from fedq_core.learning.compiled import compiler
 from fedq_core.ui import state
-from fedq_core.ui.frame import address, server, share, sidebar
+from fedq_core.ui.frame import address, challenge, deck, server, share, sidebar
 from fedq_core.ui.kit import text, views, widgets, work
 
 PAGES = {
@@ -50,10 +50,14 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
         server.prepare()
     own.progress = st.container(key="progress").empty()
     top = st.container(key="top", horizontal=True, gap="xxsmall", vertical_alignment="center")
+    deck_strip, task_strip = st.container(key="deck-strip"), st.container(key="task-strip")
     notices = st.container(key="notices")
     own.draw_frame = lambda: None
     if (saved_on := share.do_what_was_asked()) in PAGES and saved_on != title:
         go_to(saved_on)
+    if scene_on := deck.do_what_was_asked():
+        go_to(scene_on)
+    challenge.follow(task_strip if with_sidebar and not own.bad_link else None)
     with_controls, controls = with_sidebar and not own.bad_link, presented()
 
     def draw_frame() -> None:
@@ -65,6 +69,9 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
                 _presenting_row()
             else:
                 _top_row(with_tools=with_controls)
+        if with_controls:
+            with deck_strip:
+                deck.strip(controls)
         with notices:
             if own.refusal:
                 text.refuse(own.refusal)
@@ -94,6 +101,9 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
         pass
     finally:
         own.draw_frame()
+    if with_controls:
+        with task_strip:
+            challenge.strip()
     own.progress.empty()
     share.finish_panel()
     views.show("page/address", "address", {"page": title, "query": address.query()})
@@ -103,14 +113,15 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
 def go_to(title: str, experiment: Experiment | None = None) -> None:
     """A given experiment is run as it is, at its own learning rates."""
     if experiment:
+        challenge.leave_unless_it_admits(Case(experiment))
         state.go_back_to(Case(experiment))
     st.switch_page(PAGES[title])
 
 
 def presented() -> list[str]:
-    """The controls that are kept while Explore is presented, and none at other times."""
+    """The controls that are kept while Explore or a deck is presented, and none at other times."""
     own = state.session()
-    if own.page != "Explore" or own.bad_link:
+    if own.bad_link or not (own.page == "Explore" or deck.is_on_show()):
         return []
     offered = sidebar.standing_alone(own.experiment)
     chosen = dict.fromkeys(state.viewed("present", "").split(","))
@@ -136,6 +147,7 @@ def _top_row(with_tools: bool) -> None:
         _pin_button()
         begin = partial(state.set_view, "present", "heterogeneity")
         widgets.button("Present", begin, key="present", type="tertiary")
+    widgets.button("Deck", deck.toggle, key="deck-button", type="tertiary")
     panel = st.popover("Share", type="tertiary", key="share", on_change="rerun")
     if panel.open:
         with panel:
@@ -156,5 +168,6 @@ def _pin_button() -> None:
 
 def _presenting_row() -> None:
     sidebar.switched_on(state.current())
-    _pin_button()
+    if state.session().page == "Explore":
+        _pin_button()
     widgets.button("Stop presenting", lambda: state.set_view("present", ""), type="tertiary")

@@ -12,7 +12,7 @@ from fedq_core.explain.idle import why_idle
 from fedq_core.figures.controls import Control, control, menu, of_setting
 from fedq_core.learning.methods import METHODS
 from fedq_core.ui import state
-from fedq_core.ui.frame import changes
+from fedq_core.ui.frame import challenge, changes
 from fedq_core.ui.kit import text, views
 
 BEST_RATES = "Best η for each method"
@@ -40,7 +40,7 @@ def sidebar(experiment: Experiment, offer_best_rates: bool) -> None:
     ]
     with st.sidebar:
         text.say("fedq", kind="brand")
-        views.show("page/controls_view", "settings", controls, changes.handle)
+        views.show("page/controls_view", "settings", challenge.locked(controls), changes.handle)
 
 
 def switched_on(experiment: Experiment) -> None:
@@ -74,7 +74,7 @@ def dials(experiment: Experiment, names: Iterable[str], may_tune: bool = True) -
             found += [_own_eta(e, method) for method in e.methods if METHODS[method].has_eta]
         else:
             found.append(of_setting(settings[name], e.value(name), why_idle(e, name)))
-    return live(found)
+    return live(challenge.locked(found))
 
 
 def live(controls: list[Control]) -> list[Control]:

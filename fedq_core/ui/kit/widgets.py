@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -101,6 +102,10 @@ def button(label: str, action: Callable[[], object], **more: Any) -> bool:
 
 def download(label: str, data: Any, file_name: str, **more: Any) -> None:
     """`data` may be a function, which runs only on a click."""
+    page = urlsplit(st.context.url or "")
+    is_plain = page.scheme == "http" and page.hostname not in ("127.0.0.1", "localhost", "::1")
+    if is_plain and not file_name.endswith((".csv", ".json", ".txt")):
+        more.setdefault("help", "Without https, Chrome holds this file back until you choose Keep.")
     st.download_button(
         label, data, file_name, on_click="ignore", icon=":material/download:", **more
     )

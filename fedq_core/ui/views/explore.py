@@ -19,7 +19,7 @@ from fedq_core.runs.recruiting import ceiling_of
 from fedq_core.runs.running import Run
 from fedq_core.ui import state
 from fedq_core.ui.editors import uploads
-from fedq_core.ui.frame import changes, shell, sidebar
+from fedq_core.ui.frame import challenge, changes, shell, sidebar
 from fedq_core.ui.kit import text, views, work
 from fedq_core.ui.views import comparison, team, why, world
 
@@ -37,10 +37,11 @@ def show() -> None:
         state.kept(_Leaving).for_round = None
         state.set_view("round", str(number))
         shell.go_to("Inside a round")
-    mode, view, is_held = state.viewed("mode", "look", MODES), _chosen_view(), changes.is_held()
+    modes = challenge.modes(MODES)
+    mode, view, is_held = state.viewed("mode", "look", modes), _chosen_view(), changes.is_held()
     editor = state.viewed("editor", "picture", EDITORS) if mode != "look" else "picture"
     asks_why = state.viewed("why", "off", ("on", "off")) == "on"
-    data: dict[str, Any] = {"mode": mode, "why": asks_why, "verdictHtml": ""}
+    data: dict[str, Any] = {"mode": mode, "modes": modes, "why": asks_why, "verdictHtml": ""}
     bench = st.container(key="workbench")
     place, no_run = bench.container(key="curves"), bench.container(key="no-run")
     run = None
@@ -138,7 +139,7 @@ def _send_ceiling(run: Run) -> None:
 
 def _docked() -> list[str]:
     offered = sidebar.standing_alone(state.current())
-    return shell.presented() or [state.viewed("dock", "heterogeneity", offered)]
+    return shell.presented() or [state.viewed("dock", challenge.first_free(offered), offered)]
 
 
 def _dock() -> list[list[Control]]:

@@ -7,22 +7,30 @@ from typing import Any
 import streamlit as st
 
 from fedq_core.base.checks import InputError, one_of
-from fedq_core.figures.lessons import course, outline, scene, scene_cost
-from fedq_core.teaching.lessons import course_notices, lesson_files, load_lesson
+from fedq_core.figures.lessons import course, outline, scene, scene_cost, titles
+from fedq_core.teaching.challenges import Challenge
+from fedq_core.teaching.lessons import challenge_files, course_notices, lesson_files, load_lesson
 from fedq_core.ui import state
-from fedq_core.ui.frame import server, shell
-from fedq_core.ui.kit import text, views, work
+from fedq_core.ui.frame import challenge, server, shell
+from fedq_core.ui.kit import text, views, watching, work
 
 
 @dataclass
 class _Leaving:
     for_explore: bool = False
+    for_challenge: str = ""
 
 
 def show() -> None:
+    if chosen_challenge := state.kept(_Leaving).for_challenge:
+        state.kept(_Leaving).for_challenge = ""
+        challenge.begin(chosen_challenge)
+        shell.go_to("Explore")
+    watching.rerun_on_edit()
     own, files, place = state.session(), lesson_files(), st.container(key="lesson")
     name = own.in_link["lesson"] = own.view.get("lesson", next(iter(files)))
-    data: dict[str, Any] = {"course": course(files), "name": name}
+    menu = course(files) | {"challenges": titles(Challenge, challenge_files())}
+    data: dict[str, Any] = {"course": menu, "name": name}
 
     def mount() -> None:
         with place:
@@ -37,7 +45,7 @@ def show() -> None:
         ]
         data |= {"outline": outline(lesson), "chosen": chosen}
         with work.gate(
-            scene_cost(lesson, chosen), "Simulating…", f"lesson {name} {chosen}"
+            scene_cost(lesson, chosen), "Simulating…", f"lesson {lesson.digest} {chosen}"
         ) as report:
             data["scene"] = scene(lesson, chosen, report)
     except (InputError, work.Waiting):
@@ -53,3 +61,4 @@ def show() -> None:
 def _handle_event(event: Mapping[str, Any]) -> None:
     state.session().view |= {str(name): str(value) for name, value in event["choices"].items()}
     state.kept(_Leaving).for_explore = event.get("explore") is True
+    state.kept(_Leaving).for_challenge = str(event.get("challenge", ""))

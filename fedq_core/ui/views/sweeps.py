@@ -14,16 +14,13 @@ from fedq_core.base.words import counted
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import Case
 from fedq_core.explain import sweep as explain
-from fedq_core.explain.advice import advice
 from fedq_core.figures.latex import sweep_table
-from fedq_core.figures.study import WINNERS, study_plots, sweep_command, sweep_script
-from fedq_core.figures.sweep_view import CURVES, SweepView
+from fedq_core.figures.study import study_plots, sweep_command, sweep_script
+from fedq_core.figures.sweep_view import CURVES, SweepView, shown_verdict
 from fedq_core.runs.budget import Cost, run_cost
 from fedq_core.runs.running import Run, run
-from fedq_core.sweeps.contests import contests
 from fedq_core.sweeps.folder import to_csv
 from fedq_core.sweeps.frames import as_frame
-from fedq_core.sweeps.frontier import FRONTIER
 from fedq_core.sweeps.questions import nearest_first, own_point
 from fedq_core.sweeps.study import Rows, Study
 from fedq_core.sweeps.values import typed
@@ -121,16 +118,8 @@ def command(asked: Asked, results: pd.DataFrame | None = None) -> None:
 def _verdict(asked: Asked, results: pd.DataFrame) -> list[str]:
     """The verdict, and then what goes with it."""
     study, shown = asked.study, asked.shown
-    if shown == WINNERS:
-        verdict = explain.who_wins_verdict(contests(results, *study.experiment.methods[:2]))
-        rates = ", each at its best η" * (study.tuned is True)
-        ring = " The solid ring is your experiment." * (own_point(study) is not None)
-        return [verdict, f"A number is the ratio of the two final errors{rates}.{ring}"]
-    if shown == FRONTIER:
-        verdict, *notes = advice(study, results)
-        return [verdict, " ".join(notes)]
     if asked.question != "agents":
-        return [explain.sweep_verdict(study, results, shown)]
+        return shown_verdict(study, results, shown)
     sentences = (
         explain.more_agents_verdict(results) if shown == "mse" else "",
         explain.sweep_verdict(study, results, shown),

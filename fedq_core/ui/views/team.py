@@ -21,7 +21,7 @@ from fedq_core.runs.budget import mixing_cost, recruit_cost, writing_cost
 from fedq_core.runs.federation import Federation, federation_of
 from fedq_core.ui import state
 from fedq_core.ui.editors import uploads
-from fedq_core.ui.frame import changes, sidebar
+from fedq_core.ui.frame import challenge, changes, sidebar
 from fedq_core.ui.kit import text, work
 
 WHO_HELP = "The agents to edit: a number, a list such as 0-3, 7, or all. Or shift-click their maps."
@@ -70,7 +70,7 @@ def contents(e: Experiment, federation: Federation, editor: str) -> dict[str, An
             ),
             control("switch", "on", "On", agents[0] not in e.off),
         ],
-        "settings": sidebar.live(data["settings"]),
+        "settings": sidebar.live(challenge.locked(data["settings"], only=[PACE.name])),
         "remarks": [*map(remark, sentences), *_mixing(federation, agents[0])],
     }
 
@@ -123,7 +123,9 @@ def design_the_added_agent() -> None:
     if added.waiting and added.waiting[1] == state.current():
         before, _, gesture = added.waiting
         added.note = "The new agent is uniform, as the best next agent is too hard to find here."
-        if (cost := recruit_cost(before)).is_slight:
+        if challenge.is_open():
+            added.note = "The new agent is uniform. In a challenge, designing it is up to you."
+        elif (cost := recruit_cost(before)).is_slight:
             with suppress(InputError), work.gate(cost, "Designing the agent that helps most…"):
                 recruited = team_edits.with_recruit(before)
                 with state.gesture(gesture):

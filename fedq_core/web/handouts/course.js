@@ -19,7 +19,6 @@ async function show(choices) {
   latest = own;
   const scene = await part(own[1]);
   if (own !== latest) return;
-  view.choices = {};
   view.receive({ course: index.course, name, outline, chosen, scene });
 }
 

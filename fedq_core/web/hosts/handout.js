@@ -24,6 +24,12 @@ export function part(name) {
   return opened;
 }
 
+/** What `Parts.put_each` holds, put together again. @param {Record<string, string>} names @returns {Promise<any>} */
+export async function partsOf(names) {
+  const fields = Object.entries(names).map(async ([field, name]) => [field, await part(name)]);
+  return Object.fromEntries(await Promise.all(fields));
+}
+
 export async function loadPlotly() {
   const [source] = await Promise.all([partText("plotly"), document.fonts.load('1em "Source Sans"')]);
   document.head.append(make("script", {}, source));
@@ -31,15 +37,15 @@ export async function loadPlotly() {
 
 /**
  * Calls `show` with the choices in the address, now and whenever it changes. Returns a function that takes new
- * choices.
+ * choices, which drop the old ones if they are made `afresh`.
  * @param {(choices: Record<string, string>) => void} show
  */
 export function followAddress(show) {
   /** @type {Record<string, string>} */
   let choices = {};
   /** @param {Record<string, string>} more */
-  const choose = (more) => {
-    choices = { ...choices, ...more };
+  const choose = (more, { afresh = false } = {}) => {
+    choices = afresh ? more : { ...choices, ...more };
     try {
       history.replaceState(null, "", `#${new URLSearchParams(choices)}`);
     } catch {

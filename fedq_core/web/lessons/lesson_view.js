@@ -4,15 +4,16 @@
 import RunView from "../explore/run_view.js";
 import { fill, make, mayMove, watch } from "../lib/dom.js";
 import { Plot } from "../lib/plot.js";
-import { store, update } from "../lib/store.js";
+import { update } from "../lib/store.js";
 import RoundView from "../round/round_view.js";
+import { Guess } from "./guess.js";
 
 const HTML = `
 <nav aria-label="Lessons"><select class="lessons" aria-label="Lesson"></select></nav>
 <article hidden>
   <div class="story">
     <h1 tabindex="-1"></h1>
-    <div class="introduction"></div>
+    <details class="setting" open><summary>The setting</summary><div class="introduction"></div></details>
     <fieldset class="prediction"><legend></legend><div></div></fieldset>
     <p class="hint next-step" aria-live="polite"></p>
   </div>
@@ -41,7 +42,7 @@ export default class LessonView {
   /** @type {Scene | undefined} */ scene;
   /** @type {string[]} */ chosen = [];
   /** @type {Record<string, string>} */ choices = {};
-  /** @type {{guess?: string, answer?: Scene["answer"]}} */ student = {};
+  guess = Guess.of("");
   name = "";
   following = "";
 
@@ -52,6 +53,7 @@ export default class LessonView {
   constructor(root, channel, choose = (choices) => channel?.send({ choices: { ...choices } })) {
     const $ = fill(root, "fedq-lesson", HTML);
     this.root = root;
+    this.channel = channel;
     this.$ = $;
     this.runView = new RunView($(".fedq-run"));
     this.roundView = new RoundView($(".fedq-round"));
@@ -61,7 +63,11 @@ export default class LessonView {
       root.classList.add("waiting");
       choose(Object.assign(this.choices, more));
     };
-    $(".lessons").onchange = () => this.choose({ lesson: $(".lessons", HTMLSelectElement).value });
+    $(".lessons").onchange = () => {
+      const [{ value, parentElement }] = $(".lessons", HTMLSelectElement).selectedOptions;
+      if (parentElement instanceof HTMLOptGroupElement) channel?.send({ choices: {}, challenge: value.slice(1) });
+      else this.choose({ lesson: value });
+    };
     $(".next").onclick = () => {
       this.turning = true;
       this.choose({ lesson: this.following });
@@ -71,7 +77,7 @@ export default class LessonView {
     $(".options").onchange = ({ target }) =>
       target instanceof HTMLInputElement && this.choose({ [target.name]: target.value });
     $(".prediction").onchange = () => {
-      this.student.guess = $(".prediction :checked", HTMLInputElement).value;
+      this.guess.take({ choice: $(".prediction :checked", HTMLInputElement).value });
       if (this.outline) this.judge(this.outline);
     };
     watch(
@@ -86,8 +92,8 @@ export default class LessonView {
     const { $ } = this;
     const isNew = JSON.stringify([name, outline]) !== JSON.stringify([this.name, this.outline]);
     Object.assign(this, { name, outline, chosen, scene });
-    this.student = store.guesses.get(name) ?? {};
-    store.guesses.set(name, this.student);
+    this.guess = Guess.of(outline?.edition ?? "");
+    if (!this.channel?.pending.length) this.choices = {};
     this.root.classList.remove("waiting");
     this.list(course);
     $("article").hidden = !outline;
@@ -104,9 +110,9 @@ export default class LessonView {
       $(".prediction legend").innerHTML = scene.questionHtml;
       $(".method-note").textContent =
         scene.runs > 1
-          ? `Each curve is the mean of ${scene.runs} runs, with a band for its 95% interval. The picture above shows the first.`
+          ? `Each curve is the mean of ${scene.runs} runs, with a band for its 95% interval. What moves is the first run.`
           : "";
-      this.student.answer = scene.answer ?? this.student.answer;
+      this.guess.take({ answer: scene.answer });
       this.showPicture(scene);
     }
     this.judge(outline);
@@ -122,10 +128,12 @@ export default class LessonView {
   list(course) {
     const { $, name } = this;
     const names = course.lessons.map(([each]) => each);
-    const listed = JSON.stringify(course.lessons);
+    const listed = JSON.stringify([course.lessons, course.challenges]);
+    const challenges = (course.challenges ?? []).map(([name, title]) => new Option(title, `/${name}`));
     if (listed !== this.listed)
       $(".lessons").replaceChildren(
         ...course.lessons.map(([value, title], i) => new Option(`${i + 1} · ${title}`, value)),
+        ...(challenges.length ? [make("optgroup", { label: "Challenges" }, ...challenges)] : []),
       );
     if (!this.listed) $(".glossary div").innerHTML = course.glossary;
     this.listed = listed;
@@ -142,7 +150,7 @@ export default class LessonView {
       make("label", {}, make("input", { type: "radio", name: group, value, checked }), make("span", { innerHTML }));
     $("h1").innerHTML = outline.titleHtml;
     $(".prediction div").replaceChildren(
-      ...outline.choices.map((choice) => radio("guess", choice, choice[0] === this.student.guess)),
+      ...outline.choices.map((choice) => radio("guess", choice, choice[0] === this.guess.choice)),
     );
     const controls = outline.controls.map(({ labelHtml, options }, i) =>
       make(
@@ -182,8 +190,14 @@ export default class LessonView {
    * @param {Outline} outline
    */
   judge(outline) {
-    const { $, student, chosen } = this;
-    const { guess, answer } = student;
+    const { $, chosen } = this;
+    const { choice: guess, answer, isFinal } = this.guess;
+    $(".prediction", HTMLFieldSetElement).disabled = isFinal;
+    // Beside the picture, the introduction gives way to the outcome, which then needs no scrolling.
+    const hasBegun = Boolean(answer) || outline.controls.some(({ start }, i) => start !== chosen[i]);
+    const givesWay = hasBegun && matchMedia("(min-width: 901px)").matches;
+    if (givesWay !== this.root.classList.contains("begun")) $(".setting", HTMLDetailsElement).open = !givesWay;
+    this.root.classList.toggle("begun", givesWay);
     /** @param {string[][]} options @param {string} value */
     const marked = (options, value) => make("b", { innerHTML: options.find(([each]) => each === value)?.[1] });
     const wanted = outline.at.flatMap((value, i) => (value === chosen[i] ? [] : [{ i, value }]));

@@ -1,7 +1,7 @@
 // What the views share, and what outlasts a change of page.
 
 /** @type {Store} */
-export const store = { playheadStep: undefined, history: undefined, guesses: new Map(), sweep: undefined };
+export const store = { playheadStep: undefined, history: undefined, sweep: undefined };
 
 const changes = new EventTarget();
 

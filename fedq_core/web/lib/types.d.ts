@@ -54,8 +54,6 @@ interface Store {
   ceiling?: { key: string; scale: string };
   /** The latest state of a sweep that is being computed. */
   sweep: SweepData | undefined;
-  /** By lesson: the student's guess, and the answer once it has been seen. */
-  guesses: Map<string, { guess?: string; answer?: Scene["answer"] }>;
 }
 type SweepData = {
   /** What is being shown, and how many of its points have finished. */
@@ -208,7 +206,7 @@ interface Balance {
   merged: number | null;
   discs: Disc[];
   sum: string;
-  step: number;
+  step: number | null;
   updates: [number, string][];
   absent: number;
 }
@@ -266,10 +264,13 @@ interface Moment {
 /** figures.lessons.course, outline and scene. An option or a choice is its text and its markup. */
 interface CourseData {
   lessons: [string, string][];
+  challenges?: [string, string][];
   glossary: string;
 }
 
 interface Outline {
+  /** It changes with any edit of the lesson. */
+  edition: string;
   titleHtml: string;
   choices: [string, string][];
   answer: string;
@@ -317,6 +318,8 @@ interface Change {
 /** ui.views.explore.show */
 interface WorkbenchData {
   mode: "look" | "world" | "team";
+  /** Those that a challenge leaves open. */
+  modes: string[];
   run?: RunData;
   world?: WorldData;
   team?: TeamEditorData;
@@ -401,4 +404,27 @@ interface TeamEdit {
   start?: string | null;
   add?: number | null;
   remove?: boolean;
+}
+
+/** handouts.demo.slider */
+type Slider = { name: string; title: string; values: string[]; texts: string[]; start: number };
+
+/** ui.frame.deck.strip */
+interface DeckData {
+  captions: string[];
+  current: number;
+  /** Whether the experiment on show is no longer the scene's. */
+  isChanged: boolean;
+  presenting: boolean;
+  dials: Control[];
+  editing?: { controls: string[]; offered: string[][]; canUndo: boolean; longestCaption: number };
+}
+
+/** ui.frame.challenge.strip */
+interface ChallengeData {
+  titleHtml: string;
+  introductionHtml: string;
+  goals: { html: string; holds: boolean }[];
+  problem: string;
+  link: string;
 }

@@ -68,7 +68,10 @@ export default class RoundView {
       if (this.data.pair === null && begun) this.number = begun.number;
       this.t = time.valueAsNumber - this.origin;
     });
-    number.onchange = paused(() => this.goTo(Math.round(number.valueAsNumber) || 1, Infinity));
+    number.onchange = paused(() => {
+      this.goTo(Math.round(number.valueAsNumber) || 1, Infinity);
+      number.valueAsNumber = this.number;
+    });
     number.disabled = !channel;
     this.canvas.onclick = (event) => this.choose(this.canvas.picture?.pairAt(event));
     action.onchange = () => this.choose(Number(action.value));
@@ -103,8 +106,7 @@ export default class RoundView {
     const [first, isOther] = [data.rounds[0].number, data.key !== this.data.key || data.jump !== this.data.jump];
     Object.assign(this, { data, mdp: new MdpLayout(data.mdp), pair: data.pair });
     this.told = `${first} ${data.pair}`;
-    if (isOther || (!this.channel && !this.round))
-      [this.number, this.t] = [data.pair === null ? this.last.number : first, Infinity];
+    if (isOther) [this.number, this.t] = [data.pair === null ? this.last.number : first, Infinity];
     this.arrange();
     this.draw();
   }
@@ -241,7 +243,7 @@ export default class RoundView {
     $(".world figcaption").replaceChildren(...key);
     const frame = mdp.fit(
       $(".world").clientWidth,
-      root.classList.contains("wide") ? 120 : this.channel ? 440 : data.pair === null ? 270 : 230,
+      root.classList.contains("wide") ? 120 : root.closest(".fedq-lesson") ? 280 : 440,
     );
     const walk = { data, round, t, valueColour, pair: this.pair, merging };
     if (!$(".world").hidden) drawWalkers(mdp.on(this.canvas, frame, theme), walk);
@@ -282,7 +284,8 @@ export default class RoundView {
       const latest = balance.updates.findLast(([step]) => step <= moment.t)?.[1];
       const lines = [
         ...(latest ? [latest] : []),
-        ...(isDone ? [`Merge: ${balance.sum}`, `Effective step: ${readable(balance.step)}`] : []),
+        ...(isDone ? [`Merge: ${balance.sum}`] : []),
+        ...(isDone && balance.step !== null ? [`Effective step: ${readable(balance.step)}`] : []),
       ];
       sums.push(
         make(

@@ -56,6 +56,7 @@ export default class Workbench {
     root.classList.toggle("no-run", !run);
     root.classList.toggle("presenting", data.presenting);
     if (!this.channel.pending.length) press($(".modes"), mode);
+    for (const button of $(".modes").querySelectorAll("button")) button.disabled = !data.modes.includes(button.value);
     $(".world-editor").hidden = !world;
     $(".team-editor").hidden = !team;
     $(".fedq-verdict p").innerHTML = data.verdictHtml;
