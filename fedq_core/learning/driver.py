@@ -27,6 +27,7 @@ class ChunkLimits(NamedTuple):
 
 
 BATCH_ENTRIES = 2**21  # table entries that all methods together hold for one batch of runs
+QUICKLY_SOLVED = 100  # states
 CHUNK_LIMITS = {"numpy": ChunkLimits(2**17, 0, 2**9), "numba": ChunkLimits(2**20, 2**22, 2**15)}
 
 _adding = threading.Lock()
@@ -139,11 +140,18 @@ class _Driver:
 
         # With tables of their own, the agents need them whole only in the first round.
         first_round = min(problem.schedule.tau, self.last_step) * problem.own_initial_tables
-        pauses = sorted({*self.looks, self.last_step, first_round})
+        pauses = {*self.looks, self.last_step, first_round}
+        if self.dynamics.states > QUICKLY_SOLVED and not all(
+            self.methods[i].has_eta for i in group
+        ):
+            # Between Model's solves, other visitors' work gets its turn.
+            pauses |= {step for step in problem.schedule.recorded.tolist() if step < self.last_step}
         samples = len(runs) * sampling.samples_in_a_step(problem.team)
         length = max(1, min(limits.samples // samples, limits.steps))
         show(0)
-        for chunk in problem.schedule.chunks(length, pauses, limits.round_samples // samples):
+        for chunk in problem.schedule.chunks(
+            length, sorted(pauses), limits.round_samples // samples
+        ):
             sampling.advance(chunk)
             for learner in learners.values():
                 learner.advance(chunk)

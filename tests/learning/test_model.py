@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import fedq_core as fq
+from fedq_core.learning import driver
 from fedq_core.learning.compiled import learner
 from tests.helpers import ENGINES, awkward_mdp, from_rows, random_policies
 
@@ -30,6 +31,7 @@ def test_a_large_mdp_is_solved_alike_outside_the_kernel(monkeypatch):
     arguments = mdp, random_policies(mdp, 3), "model"
     small = fq.simulate(*arguments, steps=200, runs=3, greed=0.5)
     monkeypatch.setattr(learner, "MOST_DENSE_STATES", 4)
+    monkeypatch.setattr(driver, "QUICKLY_SOLVED", 4)
     large = fq.simulate(*arguments, steps=200, runs=3, greed=0.5)
     np.testing.assert_allclose(large.error, small.error, atol=1e-12)
 
