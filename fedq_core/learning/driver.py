@@ -113,11 +113,13 @@ class _Driver:
             groups.setdefault((method.sampling, i * walks_apart), []).append(i)
         work = runs * self.last_step * sum(m.sampling.samples_in_a_step(team) for m in methods)
         for (kind, _), group in groups.items():
-            # NumPy gains from many runs at once; a kernel, from one that stays in the cache.
+            # NumPy gains from many runs at once. A kernel gains from staying with one run for long
+            # enough to have its tables in the cache, and needs whole rounds.
+            enough = max(8 * team.live.size, self.problem.schedule.longest_round)
             steps = max(1, self.last_step // max(1, len(self.looks))) if self.is_compiled else 1
             size = min(
                 BATCH_ENTRIES // (max(team.policies.size, len(self.dynamics.pair)) * len(group)),
-                self.limits.samples // (kind.samples_in_a_step(team) * steps),
+                self.limits.samples // (kind.samples_in_a_step(team) * min(steps, enough)),
             )
             count = min(runs, threads * -(-runs // (max(1, size) * threads)))
             if any(methods[i].is_users for i in group):

@@ -49,13 +49,13 @@ def walk(paced: Switch, dynamics: Dynamics, walkers: Walkers, outcomes: Indices)
     look-ups, and few enough for their policies to stay in its cache."""
     runs, steps, agents = outcomes.shape
     for block in range(index(0), index(agents), index(AGENTS_AT_ONCE)):
-        count = min(index(AGENTS_AT_ONCE), index(agents) - block)
+        end = min(block + index(AGENTS_AT_ONCE), index(agents))
         for run in range(runs):
-            few = walkers.agents[run, block:]
+            team = walkers.agents[run]
             for t in range(index(steps)):
-                drawn = outcomes[run, t, block:]
-                for k in range(count):
-                    agent, step = few[k], index(walkers.begin) + t
+                drawn = outcomes[run, t]
+                for k in range(block, end):
+                    agent, step = team[k], index(walkers.begin) + t
                     if paced is not None:
                         step, acts = _own_step(agent, step)
                         if not acts:
