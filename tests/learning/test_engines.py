@@ -271,7 +271,7 @@ assert not {"streamlit", "plotly"} & set(sys.modules)
         ({"q0": np.zeros(3)}, "q0 must be a number or have shape"),
         ({"q0": float("nan")}, "q0 must be finite"),
         ({"eta_halved_at": 0}, "eta_halved_at must"),
-        ({"exact_targets": 2}, "exact_targets must be a valid boolean"),
+        ({"exact_targets": 2}, "Exact targets must be true or false"),
         ({"agent_ids": [0, 0, 1]}, "agent_ids must"),
     ],
 )
