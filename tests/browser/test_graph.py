@@ -109,7 +109,7 @@ def paste(here, label, text):
 def assert_legible(here):
     """No label lies on another, on a state, or off the picture."""
     measure = "parts => parts.map(part => part.getBoundingClientRect().toJSON())"
-    boxes = here.page.locator(".tag text, .action text, .disc, .dot").evaluate_all(measure)
+    boxes = here.page.locator(".tag text, .action text, .disc, svg .dot").evaluate_all(measure)
     (frame,) = here.page.locator(".paper svg").evaluate_all(measure)
     for a, b in itertools.combinations(boxes, 2):
         across = min(a["right"], b["right"]) - max(a["left"], b["left"])
