@@ -13,9 +13,8 @@ from fedq_core.figures.round import numbers_in_a_round, round_view, telling_pair
 from fedq_core.runs.budget import Cost, replay_cost
 from fedq_core.runs.results import rounds_of
 from fedq_core.runs.running import Run
-from fedq_core.teaching.challenges import Challenge
 from fedq_core.teaching.facts import filled, holds
-from fedq_core.teaching.lessons import GLOSSARY, Lesson, LessonRun, load_file
+from fedq_core.teaching.lessons import GLOSSARY, CourseFile, Lesson, LessonRun, load_file
 from fedq_core.teaching.prose import as_html
 
 HISTORY_VALUES = 12_000
@@ -32,10 +31,10 @@ def course(files: Mapping[str, Path]) -> dict[str, Any]:
     }
 
 
-def titles(kind: type[Lesson] | type[Challenge], files: Mapping[str, Path]) -> list[list[str]]:
+def titles(kind: type[CourseFile], files: Mapping[str, Path]) -> list[list[str]]:
     def title(path: Path) -> str:
         try:
-            return str(load_file(kind, path).fields()["title"])
+            return load_file(kind, path).title
         except InputError:
             return path.stem
 

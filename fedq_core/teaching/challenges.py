@@ -17,21 +17,23 @@ from fedq_core.base.words import listed, readable
 from fedq_core.experiment.experiment import SYMBOLS, Experiment
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.stored import Settings
+from fedq_core.runs.budget import Cost, ceiling_cost, run_cost
 from fedq_core.runs.running import Run
 from fedq_core.teaching.facts import Condition, Facts, RunFacts, fact_names, fact_title, stand_ins
-from fedq_core.teaching.lessons import Texts, case_of, check_text, load_file
+from fedq_core.teaching.lessons import CourseFile, Texts, case_of, check_text, load_file
 
 # What one name in `free` sets free besides itself.
 ALSO_FREE = {
-    "team": ("policies", "starts", "off", "focus", "team_seed"),
+    "team": ("policies", "starts", "off", "spares", "focus", "team_seed"),
     "eta": ("etas",),
 }
 TITLES = {
-    **dict.fromkeys(("team", "policies", "starts", "off"), "the team"),
+    **dict.fromkeys(("team", "policies", "starts", "off", "spares"), "the team"),
     **dict.fromkeys(("environment", "map", "models"), "the world"),
     "etas": "Learning rate η",
     "methods": "the methods",
     "tuned": "the search for the best η",
+    "worlds": "the agents' worlds",
     "q0": "the initial table",
 }
 COMPARED = {"<": "below", "<=": "at most", ">": "above", ">=": "at least", "==": "equal to"}
@@ -53,12 +55,7 @@ class Goal:
         return f"{self.words}: now {self.now}" if self.now else self.words
 
 
-class Challenge(Description):
-    version: int
-    title: str
-    introduction: str
-    preset: str = "territories"
-    experiment: Settings = Field(default_factory=dict)
+class Challenge(CourseFile):
     challenge: Rules
 
     @model_validator(mode="after")
@@ -103,6 +100,12 @@ class Challenge(Description):
             titles = dict.fromkeys(map(self._title, changed))
             raise InputError(f"This changes what the challenge locks: {listed([*titles])}.")
         return case
+
+    def cost(self, case: Case) -> Cost:
+        """Of judging a case."""
+        cost = run_cost(case.experiment, tuned=case.tuned)
+        words = {word for goal in self.challenge.goals for word in Condition.read(goal).words}
+        return cost + ceiling_cost(case.experiment) if "ceiling" in words else cost
 
     def goals(self, run: Run | None = None) -> list[Goal]:
         """Each goal in words, and with a run, whether it holds there."""

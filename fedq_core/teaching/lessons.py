@@ -47,7 +47,7 @@ CHALLENGE = re.compile(rb"^[ \t]*(\[[ \t]*challenge[ \t]*\]|challenge[ \t]*[.=])
 FORMULA_OR_CODE = re.compile(r"\$[^$]*\$|`[^`]*`")
 BRACES = re.compile(r"\{\{[^}]*\}*|\{[\w.]+\}\}|\{\w+\.[\w.]+\}")
 
-File = TypeVar("File", bound=Description)
+File = TypeVar("File", bound="CourseFile")
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda x: (x,) if isinstance(x, str) else x)]
 
 
@@ -92,14 +92,19 @@ class LessonRun:
     facts: Facts
 
 
-class Lesson(Description):
+class CourseFile(Description):
+    """What the files of a lesson and of a challenge have in common."""
+
     version: int
     title: str
     introduction: str
-    question: str
-    takeaway: str
     preset: str = "territories"
     experiment: Settings = Field(default_factory=dict)
+
+
+class Lesson(CourseFile):
+    question: str
+    takeaway: str
     prediction: Prediction
     controls: tuple[Control, ...] = Field(min_length=1, max_length=2)
     picture: Picture = Picture()

@@ -13,7 +13,6 @@ from fedq_core.experiment.address import read_address
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.tokens import BEST, LINK
 from fedq_core.formats.cells import escaped
-from fedq_core.runs.budget import run_cost
 from fedq_core.runs.running import run
 from fedq_core.teaching.challenges import Challenge, Goal
 
@@ -96,5 +95,5 @@ def _judged(challenge: Challenge, queries: Sequence[str]) -> list[Goal]:
     if (found := read_address({LINK: query[LINK]})).bad_link:
         raise InputError(found.bad_link)
     case = challenge.admitted(Case(found.experiment, query.get(BEST) == "on"))
-    run_cost(case.experiment, tuned=case.tuned).admitted()
+    challenge.cost(case).admitted()
     return challenge.goals(run(case.experiment, tuned=case.tuned))

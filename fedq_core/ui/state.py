@@ -14,7 +14,7 @@ from streamlit.runtime.scriptrunner import RerunException
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.address import MOST_PINS, read_address
 from fedq_core.experiment.drafts import Draft
-from fedq_core.experiment.earlier import OwnTeam, titled
+from fedq_core.experiment.earlier import Earlier, OwnTeam, titled
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.history import EditorState, History
 from fedq_core.experiment.naming import Case
@@ -178,6 +178,14 @@ def open_file(saved: Snapshot) -> None:
     _record(replace(opened, tuned=work.tuned, pins=work.pins if saved.page else pins()))
     own.bad_link, own.view = None, {**saved.choices, **carried()} if saved.page else own.view
     forget_before()
+
+
+def forget_history() -> None:
+    """What is on show is what the address stood for, so there is nothing to undo.
+
+    A session with a history would not take the address bar from a tab that has outlived its server.
+    """
+    session().history = History(replace(editor_state(), earlier=Earlier()))
 
 
 def carried() -> dict[str, str]:

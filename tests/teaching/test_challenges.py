@@ -10,6 +10,7 @@ from fedq_core.cli import main
 from fedq_core.experiment.experiment import ETAS
 from fedq_core.experiment.links import to_token
 from fedq_core.experiment.naming import Case
+from fedq_core.runs import team_edits
 from fedq_core.teaching.challenges import load_challenge
 from fedq_core.teaching.lessons import challenge_files, course_notices, lesson_files
 from fedq_core.teaching.marking import mark
@@ -93,6 +94,21 @@ def test_every_setting_that_is_not_free_is_locked():
     assert {"slip", "gamma", "runs", "target", "exact_targets"} < checked
     assert "the best η" in mark(BUDGET, link(BUDGET) + "&best=on")[0].refusal
     assert BUDGET.admitted(own := Case(e.replace(etas={"imavg": 0.5}))) == own
+
+
+def test_a_free_team_admits_every_edit_of_the_workbench():
+    challenge = CHALLENGES["cover-the-rooms"]
+    e = challenge.start.experiment
+    for edit, *arguments in (
+        (team_edits.with_territory, [0], ["r8c0"], True),
+        (team_edits.with_kind, [0, 1], "random"),
+        (team_edits.with_start, [1], "r8c7"),
+        (team_edits.with_another, 0),
+        (team_edits.switched, [2], False),
+        (team_edits.without, [1]),
+    ):
+        before, e = e, edit(e, *arguments)
+        assert e != before and challenge.admitted(Case(e)).experiment == e
 
 
 def test_a_free_world_and_free_methods(tmp_path):

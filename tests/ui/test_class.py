@@ -1,10 +1,13 @@
 """A challenge's locks and verdicts, and a deck's edits, on the pages."""
 
+from unittest.mock import Mock
+
 import pytest
 
 import fedq_core as fq
 from fedq_core.teaching.story import story
 from fedq_core.ui.frame import challenge, deck
+from fedq_core.ui.kit import widgets
 from tests.helpers import ROOT
 from tests.visitor import change, checked, control_of, open_page, send, shown_by
 
@@ -54,6 +57,7 @@ def test_editing_an_open_challenge_leaves_no_stale_verdict(edit):
 def test_what_is_locked_is_greyed_out_and_refused_until_the_challenge_is_left():
     app = open_page(challenge="upload-budget")
     start = now(app)
+    assert not app.session_state["fedq"].history.past  # or a restart would drop the student's work
     assert control_of(app, "steps")["locked"] and not control_of(app, "tau").get("locked")
     change(app, "steps", "100")
     assert now(app) == start and "locks: Steps T" in app.error[0].value
@@ -78,3 +82,18 @@ def test_a_removed_scene_comes_back_and_a_damaged_deck_takes_nothing_else_with_i
     assert shown_by(app, DECK)["captions"] == []
     checked(send(app, {"action": "undo"}, deck.handle).run())
     assert shown_by(app, DECK)["captions"] == ["One"]
+
+
+@pytest.mark.parametrize(
+    ("url", "name", "is_held_back"),
+    [
+        ("http://class.example/", "deck.html", True),
+        ("http://class.example/", "deck.json", False),
+        ("https://class.example/", "deck.html", False),
+        ("http://127.0.0.1:8501/", "deck.html", False),
+    ],
+)
+def test_a_download_over_plain_http_says_how_to_keep_it(url, name, is_held_back, monkeypatch):
+    monkeypatch.setattr(widgets, "st", page := Mock(context=Mock(url=url)))
+    widgets.download("Save", b"", name)
+    assert ("help" in page.download_button.call_args.kwargs) == is_held_back

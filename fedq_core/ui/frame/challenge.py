@@ -29,6 +29,7 @@ class _Open:
     challenge: Challenge | None = None
     problem: str = ""  # why the one that is named cannot be read
     start: Case | None = None  # as it was when the visitor was last put there
+    is_chosen: bool = False  # on another page, and not begun yet
     is_new: bool = True
 
 
@@ -52,9 +53,13 @@ def follow(place: Any) -> None:
         memory.problem = str(error)
         return
     is_untouched = state.case() == memory.start and memory.start != found.start
-    if (memory.is_new and LINK not in own.view) or is_untouched:
+    if memory.is_chosen or is_untouched:
         _restart(found)
-    memory.is_new, own.admit = False, lambda case: _admit(found, case)
+    elif memory.is_new and LINK not in own.view:  # the challenge's own link
+        _restart(found)
+        state.forget_history()
+    memory.is_new = memory.is_chosen = False
+    own.admit = lambda case: _admit(found, case)
 
 
 def begin(name: str) -> None:
@@ -62,7 +67,7 @@ def begin(name: str) -> None:
     leave()
     own = state.session()
     own.view = state.carried() | {CHALLENGE: name}
-    state.kept(_Open).is_new = True
+    state.kept(_Open).is_chosen = True
 
 
 def leave() -> None:
@@ -140,7 +145,8 @@ def strip() -> None:
 
 def _judged(found: Challenge) -> list[Goal]:
     """Work that still waits for a click has no verdict."""
-    if work.case_cost(case := found.admitted(state.case())).admitted().needs_a_click:
+    found.cost(case := found.admitted(state.case())).admitted()
+    if work.case_cost(case).needs_a_click:
         return found.goals()
     with work.page_run():
         return found.goals(work.compute(case, "error", "Checking the goals…"))

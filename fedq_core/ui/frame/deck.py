@@ -75,6 +75,7 @@ def do_what_was_asked() -> str:
             if current()[0].scenes and LINK not in own.view:  # the deck's own link
                 own.view.setdefault(PRESENT, "on")
                 _go(current()[1])
+                state.forget_history()
         current()
     except InputError as error:
         own.refusal = f"The deck in this link cannot be opened. {error}"

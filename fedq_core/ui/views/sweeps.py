@@ -87,6 +87,8 @@ def conclude(asked: Asked, finished: dict[int, Rows]) -> None:
         else:
             unfinished = f"Stopped after {len(finished)} of {counted(study.size, 'point')}"
             text.say(f"{unfinished}, so there is no verdict yet.", kind="verdict")
+    if shell.presented():
+        return
     _take_away(study, finished, results)
     with st.expander("All findings, caveats and numbers" if is_whole else "The numbers so far"):
         if is_whole:
