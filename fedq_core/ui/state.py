@@ -234,15 +234,18 @@ def guarded(action: Callable[..., object], key: str | None = None) -> Callable[[
     own = session()
 
     def callback() -> None:
-        arguments, interruption = list[Any](), None
+        arguments, interruption, is_gone = list[Any](), None, False
         while key and not arguments:
             try:
                 arguments = [st.session_state[key]]
             except RerunException as newer:
                 interruption = newer
+            except KeyError:  # the change crossed a switch of page, which took its widget away
+                arguments, is_gone = [None], True
         held = _in_callback.set(own)
         try:
-            action(*arguments)
+            if not is_gone:
+                action(*arguments)
         except InputError as error:
             own.refusal = str(error)
         finally:

@@ -6,6 +6,7 @@ import pytest
 
 import fedq_core as fq
 from fedq_core.teaching.story import story
+from fedq_core.ui import state
 from fedq_core.ui.frame import challenge, deck
 from fedq_core.ui.kit import widgets
 from tests.helpers import ROOT
@@ -97,3 +98,13 @@ def test_a_download_over_plain_http_says_how_to_keep_it(url, name, is_held_back,
     monkeypatch.setattr(widgets, "st", page := Mock(context=Mock(url=url)))
     widgets.download("Save", b"", name)
     assert ("help" in page.download_button.call_args.kwargs) == is_held_back
+
+
+def test_a_key_that_crosses_a_switch_of_page_does_not_crash_it(monkeypatch):
+    """Streamlit still calls back for a view of the last page, whose value it has dropped."""
+    monkeypatch.setattr(state, "session", Mock())
+    monkeypatch.setattr(state, "st", Mock(session_state={"here": 1}))
+    taken = []
+    for key in ("gone", "here"):
+        state.guarded(taken.append, key)()
+    assert taken == [1]
