@@ -98,7 +98,7 @@ def push_ours(app, rng):
         value = rng.choice([value for value, *_ in control["options"] if value])
     else:
         value = not control["value"]
-    event = {"set": control["name"], "value": value, "held": rng.random() < 0.2}
+    event = {"set": control["name"], "value": value}
     if team and rng.random() < 0.3:
         event = {"team": {"kind": rng.choice(list(team["kinds"]))}}
     send(app, {"team": {"change": event}} if control in of_agents and "set" in event else event)

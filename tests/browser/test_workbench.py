@@ -98,6 +98,19 @@ def test_the_curves_follow_a_held_slider_and_the_drag_is_one_change(visit):
     expect(here.page.get_by_role("button", name="Undo")).to_be_disabled()
 
 
+def test_a_drag_that_returns_to_its_start_leaves_no_trace(visit):
+    here = visit(experiment=SHORT, mode="team")
+    here.page.mouse.move(*thumb(here, "pace", 1))
+    here.page.mouse.down()
+    here.page.mouse.move(*thumb(here, "pace", 0.5))
+    here.settle()
+    assert here.curves(True) == with_before(SHORT.replace(pace=[0.1]), SHORT)
+    here.page.mouse.move(*thumb(here, "pace", 1))
+    here.page.mouse.up()
+    here.settle()
+    assert here.curves(True) == means(SHORT) and here.experiment == SHORT
+
+
 def test_slow_work_waits_for_the_release(visit):
     here = visit(experiment=(many := SHORT.replace(runs=500)))
     here.page.mouse.move(*thumb(here, "steps", 0.15))

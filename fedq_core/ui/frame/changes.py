@@ -1,35 +1,18 @@
-"""What a change of a control does to the experiment, also while its slider is still held."""
+"""What a change of a control does to the experiment."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
-from fedq_core.base.checks import InputError
 from fedq_core.base.schema import Setting
 from fedq_core.experiment.experiment import Etas, Experiment
-from fedq_core.experiment.naming import Case
 from fedq_core.experiment.presets import PRESETS
 from fedq_core.figures.controls import typed
 from fedq_core.ui import state
-from fedq_core.ui.kit import work
 
-LIVE_SECONDS = 0.5  # slower work waits for the slider's release
 GROUPS = ("more", "beyond")
 INITIAL_VALUE = Setting("q0 value", "Initial value", "", (), False, False, False)
 
 Event = Mapping[str, Any]
-
-
-@dataclass
-class _Thumb:
-    is_held: bool = False
-
-
-def is_held() -> bool:
-    """Whether this run of the page answers a slider that has not been released. Ask once."""
-    thumb = state.kept(_Thumb)
-    held, thumb.is_held = thumb.is_held, False
-    return held
 
 
 def handle(event: Event) -> None:
@@ -45,30 +28,16 @@ def handle(event: Event) -> None:
     elif name == "best":
         state.set_tuned(value)
     else:
-        adopt(event, lambda experiment: _changed(experiment, name, value))
+        adopt(event, adjusted(state.current(), name, value))
 
 
-def adopt(event: Event, change: Callable[[Experiment], Experiment]) -> None:
-    """Make a control's change. While its slider is held, pass over a slow or a refused value."""
-    held = state.kept(_Thumb).is_held = bool(event.get("held"))
-    try:
-        changed = change(state.current())
-        if held and not _is_quick(changed):
-            return
-    except InputError:
-        if held:
-            return
-        raise
+def adopt(event: Event, changed: Experiment) -> None:
+    """The repeats of a key that is kept down are one change."""
     with state.gesture(event.get("gesture", "")):
         state.adopt(changed)
 
 
-def _is_quick(experiment: Experiment) -> bool:
-    cost = work.case_cost(Case(experiment, state.case().tuned), state.measure()).admitted()
-    return cost.seconds <= LIVE_SECONDS and not cost.needs_a_click
-
-
-def _changed(e: Experiment, name: str, value: Any) -> Experiment:
+def adjusted(e: Experiment, name: str, value: Any) -> Experiment:
     settings = e.settings()
     match name.split():
         case ["methods", *_]:

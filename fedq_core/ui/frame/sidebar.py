@@ -74,12 +74,7 @@ def dials(experiment: Experiment, names: Iterable[str], may_tune: bool = True) -
             found += [_own_eta(e, method) for method in e.methods if METHODS[method].has_eta]
         else:
             found.append(of_setting(settings[name], e.value(name), why_idle(e, name)))
-    return live(challenge.locked(found))
-
-
-def live(controls: list[Control]) -> list[Control]:
-    """On Explore the curves follow a slider that is still held."""
-    return [each | {"live": state.session().page == "Explore"} for each in controls]
+    return challenge.locked(found)
 
 
 def _own_eta(e: Experiment, method: str) -> Control:

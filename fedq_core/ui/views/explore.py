@@ -8,11 +8,8 @@ from typing import Any
 import streamlit as st
 
 from fedq_core.base.checks import InputError
-from fedq_core.experiment.naming import change_between
-from fedq_core.explain.change import change_verdict
-from fedq_core.explain.verdict import verdict
-from fedq_core.figures.controls import Control, marked_up, menu
-from fedq_core.figures.explore import TableHistory, View, has_a_ceiling, run_view, share_of_ceiling
+from fedq_core.figures.controls import Control, menu
+from fedq_core.figures.explore import TableHistory, View, has_a_ceiling, share_of_ceiling
 from fedq_core.runs.budget import ceiling_cost
 from fedq_core.runs.measures import AXES, MEASURES
 from fedq_core.runs.recruiting import ceiling_of
@@ -21,7 +18,7 @@ from fedq_core.ui import state
 from fedq_core.ui.editors import uploads
 from fedq_core.ui.frame import challenge, changes, shell, sidebar
 from fedq_core.ui.kit import text, views, work
-from fedq_core.ui.views import comparison, team, why, world
+from fedq_core.ui.views import comparison, preview, team, why, world
 
 MODES = ("look", "world", "team")
 EDITORS = ("picture", "table", "file")
@@ -38,7 +35,7 @@ def show() -> None:
         state.set_view("round", str(number))
         shell.go_to("Inside a round")
     modes = challenge.modes(MODES)
-    mode, view, is_held = state.viewed("mode", "look", modes), _chosen_view(), changes.is_held()
+    mode, view = state.viewed("mode", "look", modes), _chosen_view()
     editor = state.viewed("editor", "picture", EDITORS) if mode != "look" else "picture"
     asks_why = state.viewed("why", "off", ("on", "off")) == "on"
     data: dict[str, Any] = {"mode": mode, "modes": modes, "why": asks_why, "verdictHtml": ""}
@@ -64,7 +61,7 @@ def show() -> None:
                 uploads.review_paste()
         with no_run:
             run = work.run(state.case(), view.measure)
-            data |= _results(run, view, is_held)
+            data |= comparison.results(state.case(), TableHistory(run), view, state.before())
     except InputError as error:
         with no_run:
             text.refuse(error)
@@ -73,7 +70,8 @@ def show() -> None:
     data |= {"dock": _dock(), "presenting": bool(shell.presented())}
     with place:
         views.show("workbench/workbench", "bench", data, handle_event, with_plotly=True)
-    if run and not is_held:
+    preview.offer(view)
+    if run:
         views.give_head_start()
         _send_table_history(run)
         if asks_why:
@@ -99,25 +97,6 @@ def _chosen_view() -> View:
         state.viewed_number("skip", 0),
         None if step < 0 else step,
     )
-
-
-def _results(run: Run, view: View, is_held: bool) -> dict[str, Any]:
-    """While a slider is held, only the first and the last tables go, and with the curves."""
-    history = TableHistory(run, values=0) if is_held else TableHistory(run)
-    pins, presenting = comparison.pins(run, view.measure), bool(shell.presented())
-    earlier, before = comparison.before(view.measure) or (None, None)
-    data = run_view(history, pins.runs, pins.current, view, pins.letters, before)
-    data |= {"pins": pins.chips, "large": presenting}
-    if is_held:
-        data["history"] = history.tables()
-    if earlier and before:
-        what = change_between(earlier, state.case())
-        sentence = change_verdict(before, run, view.measure, what)
-    else:
-        sentence = verdict(run, view.measure)
-    if state.editor_state().is_unfinished:
-        sentence = "Your MDP is unfinished, so these curves are of the last valid one."
-    return {"run": data, "verdictHtml": marked_up(sentence)}
 
 
 def _send_table_history(run: Run) -> None:

@@ -70,7 +70,7 @@ def contents(e: Experiment, federation: Federation, editor: str) -> dict[str, An
             ),
             control("switch", "on", "On", agents[0] not in e.off),
         ],
-        "settings": sidebar.live(challenge.locked(data["settings"], only=[PACE.name])),
+        "settings": challenge.locked(data["settings"], only=[PACE.name]),
         "remarks": [*map(remark, sentences), *_mixing(federation, agents[0])],
     }
 
@@ -87,7 +87,7 @@ def handle(edit: Mapping[str, Any]) -> None:
         case {"change": {"set": "who", "value": text}}:
             _select(_agents_in(text, e.agents))
         case {"change": change}:
-            changes.adopt(change, partial(_adjusted, agents, change["set"], change["value"]))
+            changes.adopt(change, adjusted(e, change["set"], change["value"]))
         case {"mixing": True}:
             state.kept(_Mixing).is_wanted = True
         case {"refusedChance": text}:
@@ -148,7 +148,9 @@ def files(experiment: Experiment) -> None:
         work.download("Save this team", writing_cost(federation.policies.size), make, "team.csv")
 
 
-def _adjusted(agents: list[int], name: str, value: Any, e: Experiment) -> Experiment:
+def adjusted(e: Experiment, name: str, value: Any) -> Experiment:
+    """The experiment with a setting of the selected agents changed."""
+    agents = selected(e)
     if name == "on":
         return team_edits.switched(e, agents, value)
     if name == PACE.name:

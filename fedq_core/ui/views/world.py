@@ -83,7 +83,7 @@ def handle(event: Mapping[str, Any]) -> None:
             state.set_view("editor", "picture")
             state.forget_before()
         case {"set": side, "value": value}:
-            changes.adopt(event, lambda e: e.replace(environment=_resized(grid, side, value)))
+            changes.adopt(event, e.replace(environment=_resized(grid, side, value)))
         case {"world": "copy"} if layout := build_environment(e).layout:
             _set_world(Grid(map=layout.rows, episodic=True))
         case {"world": "first model"}:
@@ -158,7 +158,6 @@ def _settings(experiment: Experiment) -> list[Control]:
         "Goals and pits end the episode, and the agent starts again. "
         "Otherwise it stays, and is paid again at every step that ends there."
     )
-    # These are not live: passing a smaller size on the way would cut off what is painted.
     sides = map(of_setting, SIDES.values(), (len(world.map), len(world.map[0])))
     return [*sides, *dials, control("switch", "episodic", "Episodic", world.episodic, help)]
 

@@ -2,19 +2,21 @@
 // for as long as it is listed, so that no answer from Python takes away a focus or a selection.
 import { Dial } from "./dial.js";
 import { buttonOf, make } from "./dom.js";
+import { store } from "./store.js";
 
 /** @typedef {(change: Omit<Change, "set">) => Promise<void>} Send */
 /** @typedef {{parts: HTMLElement[], show: (spec: Control) => void}} Widget */
 
-/** @type {Record<Control["kind"], (send: Send, sendAny: (change: Change) => Promise<void>) => Widget>} */
-const WIDGETS = { dial: (send) => new Dial(send), switch: toggle, menu, pills, group };
+/** @type {Record<Control["kind"], (send: Send, owner: Controls, name: string) => Widget>} */
+const WIDGETS = { dial, switch: toggle, menu, pills, group };
 
 export class Controls {
   /** @type {Map<string, {element: HTMLElement, title: HTMLElement, help: HTMLElement, widget: Widget}>} */
   shown = new Map();
 
-  /** @param {HTMLElement} box @param {(change: Change) => Promise<void>} send */
-  constructor(box, send) {
+  /** @param {HTMLElement} box @param {(change: Change) => Promise<void>} send Of the experiment, or `ofAgents` that are selected. */
+  constructor(box, send, ofAgents = false) {
+    this.ofAgents = ofAgents;
     this.box = box;
     this.send = send;
     box.classList.add("fedq-controls");
@@ -39,7 +41,7 @@ export class Controls {
 
   /** @param {Control} spec */
   made({ kind, name }) {
-    const widget = WIDGETS[kind]((change) => this.send({ set: name, ...change }), this.send);
+    const widget = WIDGETS[kind]((change) => this.send({ set: name, ...change }), this, name);
     // A title takes the focus from a finger, which then shows the help.
     const [title, help] = [make("span", { className: "title", tabIndex: -1 }), make("div", { className: "help" })];
     const parts = kind === "group" ? widget.parts : [title, help, ...widget.parts];
@@ -68,6 +70,11 @@ function patient(send, parts, draw) {
     show(latest);
   };
   return { parts, show, change };
+}
+
+/** @param {Send} send @param {Controls} owner @param {string} name */
+function dial(send, { ofAgents }, name) {
+  return new Dial(send, (value) => store.askForPreview?.({ set: name, value, ofAgents }));
 }
 
 /** @param {Send} send */
@@ -115,8 +122,8 @@ function pills(send) {
 }
 
 /** More controls, which Python sends only while they are asked for. @type {(typeof WIDGETS)["group"]} */
-function group(send, sendAny) {
-  const [button, inner] = [make("button"), new Controls(make("div"), sendAny)];
+function group(send, owner) {
+  const [button, inner] = [make("button"), new Controls(make("div"), owner.send)];
   const widget = patient(send, [button, inner.box], ({ title, value, controls = [] }) => {
     Object.assign(button, { textContent: title, ariaExpanded: String(value) });
     inner.show(controls);

@@ -9,11 +9,13 @@ export class Dial {
   hasMoved = false;
   isTyped = false;
   unanswered = 0;
+  isPreviewing = false;
   previewed = "";
 
-  /** @param {(change: Omit<Change, "set">) => Promise<void>} send */
-  constructor(send) {
+  /** @param {(change: Omit<Change, "set">) => Promise<void>} send @param {(value: string) => unknown} askForPreview */
+  constructor(send, askForPreview) {
     this.send = send;
+    this.askForPreview = askForPreview;
     const slider = make("input", { type: "range", min: 0 });
     const box = make("input", { inputMode: "decimal", autocomplete: "off", spellcheck: false });
     this.slider = slider;
@@ -42,22 +44,26 @@ export class Dial {
   }
 
   hold() {
-    Object.assign(this, { isHeld: true, hasMoved: false, gesture: String(Math.random()), previewed: this.stop });
+    Object.assign(this, { isHeld: true, hasMoved: false, previewed: this.stop });
     const released = new AbortController();
     const release = () => {
       released.abort();
       this.isHeld = false;
-      if (this.hasMoved) this.change({ value: this.stop, gesture: this.gesture });
+      if (this.hasMoved) this.change({ value: this.stop });
     };
     for (const name of ["mouseup", "touchend", "touchcancel", "blur"])
       addEventListener(name, release, { signal: released.signal });
   }
 
   /** One value at a time is on its way, and then the newest, so that none queue. */
-  preview() {
-    if (!this.spec.live || !this.isHeld || this.unanswered || this.stop === this.previewed) return;
-    this.previewed = this.stop;
-    this.change({ value: this.stop, gesture: this.gesture, held: true });
+  async preview() {
+    if (this.isPreviewing) return;
+    this.isPreviewing = true;
+    while (this.isHeld && this.stop !== this.previewed) {
+      this.previewed = this.stop;
+      await this.askForPreview(this.stop);
+    }
+    this.isPreviewing = false;
   }
 
   commit() {
@@ -71,7 +77,6 @@ export class Dial {
     this.unanswered++;
     await this.send(change);
     this.unanswered--;
-    this.preview();
     this.show(this.spec);
   }
 

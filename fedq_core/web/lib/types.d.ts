@@ -50,6 +50,9 @@ interface Store {
   /** Unless the playhead is at the end. */
   playheadStep: number | undefined;
   history: TableHistory | undefined;
+  /** On Explore: asks for the run at a held slider's value, which then arrives as `preview`. */
+  askForPreview?: (change: Change & { ofAgents: boolean }) => Promise<void> | undefined;
+  preview?: Results;
   /** The `scale` of the coverage number with this key, if it was not known in time. */
   ceiling?: { key: string; scale: string };
   /** The latest state of a sweep that is being computed. */
@@ -303,8 +306,6 @@ interface Control {
   controls?: Control[];
   idle?: boolean;
   locked?: boolean;
-  /** Whether Python wants a slider's values while it is still held. */
-  live?: boolean;
 }
 
 /** Changes with the same `gesture` are one, to Undo and to "before". */
@@ -312,19 +313,22 @@ interface Change {
   set: string;
   value: string | boolean;
   gesture?: string;
-  held?: boolean;
+}
+
+/** ui.views.comparison.results */
+interface Results {
+  run?: RunData;
+  verdictHtml: string;
 }
 
 /** ui.views.explore.show */
-interface WorkbenchData {
+interface WorkbenchData extends Results {
   mode: "look" | "world" | "team";
   /** Those that a challenge leaves open. */
   modes: string[];
-  run?: RunData;
   world?: WorldData;
   team?: TeamEditorData;
   dock: Control[][];
-  verdictHtml: string;
   why: boolean;
   presenting: boolean;
 }

@@ -71,7 +71,7 @@ export class TeamEditor {
     );
     this.wholeTeam = new Controls($(".whole-team"), (change) => channel.send(change));
     this.who = new Controls($(".who"), (change) => this.send({ change }));
-    this.settings = new Controls($(".settings"), (change) => this.send({ change }));
+    this.settings = new Controls($(".settings"), (change) => this.send({ change }), true);
     this.picture = new PolicyPicture(this);
     this.controls = new PolicyControls(this);
     $(".copy").onclick = once(() => this.send({ add: this.lead.number }));

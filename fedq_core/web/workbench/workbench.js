@@ -1,6 +1,7 @@
 // Explore: a run, with the editors of its world and of its team on the same picture.
 import RunView from "../explore/run_view.js";
 import { branch, buttonOf, fill, press } from "../lib/dom.js";
+import { store, subscribe } from "../lib/store.js";
 import { WorldEditor } from "../mdp_editor/world_editor.js";
 import { TeamEditor } from "../team_editor/team_editor.js";
 import { Dock } from "./dock.js";
@@ -22,6 +23,7 @@ const HTML = `
 
 export default class Workbench {
   data = /** @type {WorkbenchData} */ ({});
+  /** @type {Results} */ results = this.data;
 
   /** @param {HTMLElement} root @param {Channel<any>} channel */
   constructor(root, channel) {
@@ -39,6 +41,7 @@ export default class Workbench {
       press($(".modes"), mode);
       channel.send({ mode });
     };
+    subscribe("preview", root, () => this.showResults(store.preview ?? this.data));
     $(".why").onclick = () => channel.send({ view: "why", value: this.data.why ? "off" : "on" });
   }
 
@@ -59,12 +62,19 @@ export default class Workbench {
     for (const button of $(".modes").querySelectorAll("button")) button.disabled = !data.modes.includes(button.value);
     $(".world-editor").hidden = !world;
     $(".team-editor").hidden = !team;
-    $(".fedq-verdict p").innerHTML = data.verdictHtml;
     $(".why").ariaExpanded = String(data.why);
     this.dock.receive(data.dock);
     runView.selected = team?.selected ?? [];
-    if (run) runView.receive(run);
+    this.showResults(data);
     if (world) this.world.receive(world, run?.team);
     if (team) this.team.receive(team);
+  }
+
+  /** @param {Results} results */
+  showResults(results) {
+    if (results === this.results) return;
+    this.results = results;
+    this.$(".fedq-verdict p").innerHTML = results.verdictHtml;
+    if (results.run) this.runView.receive(results.run);
   }
 }
