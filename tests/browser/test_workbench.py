@@ -77,8 +77,9 @@ def test_the_curves_follow_a_held_slider_and_the_drag_is_one_change(visit):
     mouse = here.page.mouse
     mouse.move(*thumb(here, "heterogeneity", 1))
     mouse.down()
+    stops = BLESSING.settings()["heterogeneity"].stops
     for share in (0.75, 0.5):
-        mouse.move(*thumb(here, "heterogeneity", share), steps=5)
+        mouse.move(*thumb(here, "heterogeneity", stops.index(share) / (len(stops) - 1)), steps=5)
         here.settle()
         assert here.curves(True) == with_before(BLESSING.replace(h=share), BLESSING)
     asked = here.runs_asked_for

@@ -154,7 +154,8 @@ def adjusted(e: Experiment, name: str, value: Any) -> Experiment:
     if name == "on":
         return team_edits.switched(e, agents, value)
     if name == PACE.name:
-        return team_edits.with_pace(e, agents, typed(PACE, value))
+        pace = typed(PACE, value)
+        return e if (e.paces[agents] == pace).all() else team_edits.with_pace(e, agents, pace)
     setting = team_edits.members(e)[agents[0]].policy.own_settings().get(name)
     return team_edits.with_setting(e, agents, name, typed(setting, value) if setting else value)
 

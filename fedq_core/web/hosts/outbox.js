@@ -1,6 +1,8 @@
 // Sends a view's events to Python, and again until it has them. ui/kit/views.py is the other end.
 import { whileDrawing } from "../lib/store.js";
 
+let lastPost = Promise.resolve();
+
 /** @implements {Channel} */
 export class Outbox {
   sender = String(Math.random());
@@ -35,9 +37,13 @@ export class Outbox {
     return whileDrawing(answer).then();
   }
 
+  /** Streamlit makes one request of all that is posted in a task, and then might run only a fragment. */
   flush() {
-    const list = this.waiting.map(({ number, event }) => [number, event]);
-    this.post("events", { session: this.session, sender: this.sender, list });
+    lastPost = lastPost.then(() => {
+      const list = this.waiting.map(({ number, event }) => [number, event]);
+      if (list.length) this.post("events", { session: this.session, sender: this.sender, list });
+      return new Promise((later) => setTimeout(later));
+    });
   }
 
   /** The view has left the page. */
