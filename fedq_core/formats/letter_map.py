@@ -1,10 +1,12 @@
 """A grid world, drawn in letters: as text, or with a letter in each cell of a table."""
 
 import re
+from collections import Counter
 
 from fedq_core.base.checks import InputError
 from fedq_core.base.words import listed, shown
 from fedq_core.environments.grid import drawn_map, grid_world, parse_map, spelt_map
+from fedq_core.formats import cells
 from fedq_core.formats.answers import Answers
 from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import MAX_STATES, check_shape
@@ -12,6 +14,8 @@ from fedq_core.formats.rows import workbook_rows
 
 LETTERS = ". or F for open, # for a wall, S for a start, G for a goal, and H or X for a pit"
 PUNCTUATION = re.compile(r"[\s\"',;\[\]]")
+GAP = re.compile(r"[,;\t]|  ")
+OF_A_MAP = re.compile(r"(?i)(?:[.F#SGHX]*+[\s\"',;])*+")  # as far as a line could be a row
 MOST_CAPTIONS = 8  # lines, above a map or below it
 MEANINGS = {
     "S": "S is a start",
@@ -89,8 +93,8 @@ def _contents(spelt: list[str], captions: list[str]) -> FileContents:
 
 
 def _without_captions(text: str) -> tuple[str, list[str]]:
-    """Lines of words above and below a map, and the blank ones that set them off, are not of it."""
-    lines, captions = re.split(r"\r*\n|\r", text), []
+    """Words above, below and beside a map, and the blank lines that set them off, are not of it."""
+    lines, captions = _without_remarks(re.split(r"\r*\n|\r", text))
     for _ in ("above", "below"):
         cut = 0
         for i, line in enumerate(lines[:MOST_CAPTIONS]):
@@ -103,13 +107,46 @@ def _without_captions(text: str) -> tuple[str, list[str]]:
     return "\n".join(lines), captions
 
 
+def _without_remarks(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Words are a remark on a row if what stands before them is as wide as another row."""
+
+    def widths(row: str) -> set[tuple[str, int]]:
+        return {("marks", len(PUNCTUATION.sub("", row))), ("places", len(row.rstrip(' \t,;"')))}
+
+    rows_in = list(map(_rows_before_words, lines))
+    seen = Counter[tuple[str, int]]()
+    for line, rows in zip(lines, rows_in, strict=True):
+        if rows or OF_A_MAP.fullmatch(f"{line} "):
+            seen.update({width for row in rows or [line] for width in widths(row)})
+    kept = [
+        next((row for row in rows if any(seen[width] > 1 for width in widths(row))), line)
+        for line, rows in zip(lines, rows_in, strict=True)
+    ]
+    rests = (line[len(row) :].strip(' \t,;"') for line, row in zip(lines, kept, strict=True))
+    return kept, list(filter(None, rests))
+
+
+def _rows_before_words(line: str) -> list[str]:
+    """A remark may itself begin with a letter of the map, as "G is the goal" does."""
+    begins = found[0] if (found := OF_A_MAP.match(line)) else ""
+    rest = line[len(begins) :][:500]
+    is_data = any(map(cells.is_number, [*map(str.strip, GAP.split(rest)), *rest.split()[:1]]))
+    if is_data or not _has_words(rest):
+        return []
+    last_gap = max((gap.start() for gap in GAP.finditer(begins)), default=0)
+    rows = [row.rstrip(' \t,;"') for row in (begins[:last_gap], begins)]
+    return [row for row in rows if len(PUNCTUATION.sub("", row)) > 2 or re.search("[.]|# +#", row)]
+
+
+def _has_words(text: str) -> bool:
+    return any(set(word) - set("FSGHX") for word in re.findall(r"[^\W\d_]{2,}", text.upper()))
+
+
 def _is_caption(line: str, lines: list[str]) -> bool:
     """A row of capitals that is as long as others is the map's, with a wrong letter in it."""
     if line.startswith("```"):
         return True
-    if not any(
-        set(word) - set("FSGHX") for word in re.findall(r"[^\W\d_]{2,}", line.upper()[:500])
-    ):
+    if not _has_words(line[:500]):
         return False
     is_as_long = sum(len(other) == len(line) for other in lines[:50]) > 1
     marks = PUNCTUATION.sub("", line)

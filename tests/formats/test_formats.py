@@ -9,7 +9,8 @@ from scipy import io as matlab
 import fedq_core as fq
 from benchmarks import baseline
 from fedq_core.formats import documents, transition_table
-from fedq_core.formats.answers import Question
+from fedq_core.formats.answers import Answers, Question
+from fedq_core.formats.files import read_files
 from tests.files import HEAD, PLAIN, PLANNER, SHEET, VALUE, P, R, cell_array, read, saved, workbook
 
 
@@ -220,3 +221,24 @@ def test_a_hundred_thousand_rows():
         f"{s},{a},{(s + d) % 10_000},0.2,1\n" for s in range(10_000) for a in "ab" for d in range(5)
     )
     assert len(read(HEAD + "".join(rows), gamma=0.9).pair) == 100_000
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "S..#,start is top left\n.#..,\n...G,the goal pays one\n",
+        'Maze 2\nS,.,.,#,,"start, on the left"\n.,#,.,.,,\n.,.,.,G,,G is the goal\n',
+        "S..#   start\n.#..\n...G   <- the goal pays 1\n",
+        "### My maze\nS..#\n.#.. a wall\n...G\n",
+        "S . . #\t\tS = start\n. # . .\t\t# = wall\n. . . G\t\tG = goal\n",
+    ],
+)
+def test_remarks_beside_a_map_take_none_of_its_rows(data):
+    found = read_files([data.encode()], Answers(0.9))
+    assert found.drawing["map"] == ("S..#", ".#..", "...G")
+    assert found.mdp.notes[-1].startswith("Not part of the map")
+
+
+def test_a_table_whose_labels_are_a_maps_letters_is_no_map_with_remarks():
+    data = b"s,a,next_state,note,p,reward\nS,F,G,wins,1,1\nG,F,S,back,1,0\n"
+    assert read_files([data], Answers(0.9)).mdp.states == ("S", "G")
