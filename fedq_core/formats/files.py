@@ -1,7 +1,9 @@
 """Recognise a file by its contents, and read or write it."""
 
+import json
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +28,7 @@ from fedq_core.formats.answers import Answers, Roles
 from fedq_core.formats.contents import FileContents
 from fedq_core.formats.documents import (
     MAX_FILE_BYTES,
+    MAX_STATES,
     MAX_UNPACKED_BYTES,
     MB,
     check_limit,
@@ -196,6 +199,29 @@ def reading_needs(data: bytes) -> tuple[float, float]:
         # A MATLAB file tells its unpacked size only as it is unpacked.
         unpacked = min(len(data) * (100 if data.startswith(b"M") else 1), MAX_UNPACKED_BYTES / 4)
         return 0.05 * unpacked / MB, 15 * max(unpacked, len(data)) / MB
+    return _text_needs(data)
+
+
+def reopening_megabytes(mdp: MDP, rows: int, ending: str) -> float:
+    """At least what `reading_needs` will find in a file of so many outcomes, before it is made."""
+    above = json.dumps([mdp.states, mdp.actions, mdp.start.tolist()]).encode()
+    if ending == ".npz":
+        labels = sum(4 * len(each) * max(map(len, each)) for each in (mdp.states, mdp.actions))
+        dense = min(2 * mdp.available.size * len(mdp.states), 2 * npz.DENSE_UP_TO)
+        return 1 + 15 * (49 * rows + 8 * dense + labels + 8 * len(above)) / MB
+    numbers = [repr(-sys.float_info.min)] * 2
+    if ending == ".json":
+        row = ", ".join([str(MAX_STATES)] * 4 + numbers + ["false", ""])
+    else:
+        state, action = (
+            max((f'"\'{x}"' for x in each), key=lambda x: _text_needs(x.encode())[1])
+            for each in (mdp.states, mdp.actions)
+        )
+        row = ",".join([state, action, state, *numbers, "0", f"{MAX_STATES}\r\n"])
+    return 1 + rows * _text_needs(row.encode())[1] + 3 * _text_needs(above)[1]
+
+
+def _text_needs(data: bytes) -> tuple[float, float]:
     cells = sum(map(data.count, (b",", b";", b"\t", b"|", b" ", b"\n")))
     return 1e-6 * cells, (5 * len(data) + 70 * cells) / MB
 

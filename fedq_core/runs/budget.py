@@ -14,13 +14,14 @@ from fedq_core.experiment.drafts import MOST_ROWS
 from fedq_core.experiment.experiment import ETAS, Experiment
 from fedq_core.experiment.history import EditorState
 from fedq_core.experiment.outcomes import MOST_AS_TEXT
-from fedq_core.formats.files import reading_needs
+from fedq_core.formats.files import reading_needs, reopening_megabytes
 from fedq_core.learning.extensions import Extensions
 from fedq_core.learning.methods import Method
 from fedq_core.learning.plan import plan
 from fedq_core.learning.pool import thread_count
 from fedq_core.learning.record import ErrorMoments, PolicyLoss, Recorder
 from fedq_core.markov.chains import LARGE
+from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import SWEEPS_BETWEEN_SOLVES
 from fedq_core.runs import cache
 from fedq_core.runs.federation import Federation, federation_key
@@ -105,10 +106,12 @@ def environment_cost(experiment: Experiment) -> Cost:
     return Cost(_world_seconds(experiment) + drawing, _team_megabytes(experiment))
 
 
-def export_cost(experiment: Experiment) -> Cost:
-    """The cost of writing the MDP's outcomes as text."""
-    world = experiment.environment
-    return writing_cost(world.size[2] * len(world.fields().get("models", [world])))
+def export_cost(experiment: Experiment, mdp: MDP, ending: str) -> Cost:
+    """At least that of reading the MDP's file, so that none is saved that cannot be opened."""
+    rows = sum(map(len, experiment.environment.fields().get("models", [mdp.pair])))
+    writing, reading = writing_cost(rows), reopening_megabytes(mdp, rows, ending)
+    remedy = "save the whole experiment from Share"
+    return Cost(writing.seconds, max(writing.working, reading), remedy=remedy)
 
 
 def writing_cost(rows: int) -> Cost:

@@ -8,8 +8,9 @@ import pytest
 import fedq_core as fq
 from fedq_core.formats import documents
 from fedq_core.formats.answers import Answers
-from fedq_core.formats.files import read_paths
-from fedq_core.runs.import_export import environment_in
+from fedq_core.formats.files import WRITERS, read_paths
+from fedq_core.runs.budget import export_cost, reading_cost
+from fedq_core.runs.import_export import environment_in, mdp_file
 from tests.helpers import SAMPLES, awkward_mdp
 
 SHORT = fq.Experiment(steps=50, runs=2)
@@ -56,7 +57,7 @@ def test_a_dense_experiment_of_a_million_outcomes_reopens(tmp_path):
     rng = np.random.default_rng(0)
     mdp = fq.MDP.from_arrays(rng.dirichlet(np.ones(500), (500, 4)), rng.random((500, 4)), 0.9)
     (experiment := fq.Experiment(environment=mdp)).save(path := tmp_path / "dense.json")
-    assert path.stat().st_size > 50e6 and fq.Experiment.load(path) == experiment
+    assert path.stat().st_size < 32e6 and fq.Experiment.load(path) == experiment
 
 
 def test_a_file_managers_clutter_is_not_another_study(tmp_path):
@@ -100,3 +101,14 @@ def test_files_with_a_drawing_a_team_and_hazards_reopen():
     found = read_paths(SAMPLES / "mdp-v1-drawn.csv", Answers())
     assert environment_in(found) == experiment.environment
     assert fq.load_starts(SAMPLES / "team-v1.csv", found.mdp)[1].tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("ending", WRITERS)
+@pytest.mark.parametrize("label", ["{}", "état, très | long {}"])
+def test_an_mdp_is_offered_only_if_there_is_the_memory_to_open_it_again(ending, label):
+    rng, S = np.random.default_rng(0), 70
+    moves, rewards = rng.dirichlet(np.ones(S), (S, 4)), -rng.random((S, 4, S)) / 1e5
+    mdp = fq.MDP.from_arrays(moves, rewards, gamma=0.9, states=[label.format(s) for s in range(S)])
+    experiment = SHORT.replace(environment=mdp)
+    needed = reading_cost([mdp_file(experiment, ending)]).megabytes
+    assert needed <= export_cost(experiment, mdp, ending).megabytes < 2 * needed

@@ -99,11 +99,13 @@ def files(experiment: Experiment) -> None:
     uploads.open_mdp()
     if state.editor_state().is_unfinished:
         return
+    mdp = work.environment(experiment).mdp
     with st.container(horizontal=True, gap="xsmall"):
         for ending in WRITERS:
             name = {".npz": "npz"}.get(ending, ending[1:].upper())
             make = partial(mdp_file, experiment, ending)
-            work.download(f"Save as {name}", export_cost(experiment), make, f"mdp{ending}")
+            cost = export_cost(experiment, mdp, ending)
+            work.download(f"Save as {name}", cost, make, f"mdp{ending}")
     if isinstance(grid := experiment.environment, Grid):
         with st.expander("The map as letters"):
             widgets.tied(
@@ -117,7 +119,7 @@ def files(experiment: Experiment) -> None:
     values = st.expander("V\\* and Q\\* as a table", key="values", on_change="rerun")
     if values.open:
         with values:
-            tables.values(mdp := work.environment(experiment).mdp, solve(mdp))
+            tables.values(mdp, solve(mdp))
 
 
 def _set_world(world: Environment) -> None:
