@@ -1,6 +1,7 @@
 """The loop of Explore: an edit on the picture or a slider, and the curves that answer."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
@@ -153,6 +154,15 @@ def test_the_editors_addresses_open_their_modes(visit):
         here = visit(path, SHORT)
         expect(here.page.get_by_role("button", name=mode, pressed=True)).to_be_visible()
         assert here.experiment == SHORT and here.curves() == means(SHORT)
+
+
+def test_back_leaves_an_editors_address(visit):
+    here = visit(experiment=SHORT)
+    earlier = here.page.url
+    here.page.goto(urljoin(earlier, "Agents"))
+    expect(here.page.get_by_role("button", name="Team", pressed=True)).to_be_visible()
+    here.page.go_back()
+    expect(here.page).to_have_url(earlier)
 
 
 def test_present_shows_the_rates_that_are_used(visit):

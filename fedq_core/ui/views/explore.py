@@ -81,8 +81,7 @@ def show() -> None:
 
 def open_mode(mode: str) -> None:
     """For the pages that are no more than an address of a mode."""
-    state.set_view("mode", mode)
-    shell.go_to("Explore")
+    views.show("page/redirect", "redirect", {"mode": mode})
 
 
 def _chosen_view() -> View:
