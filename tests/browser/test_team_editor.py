@@ -110,3 +110,30 @@ def test_in_a_large_team_a_map_stands_for_each_kind(visit):
     press(here, "Uniform")
     uniform = [k for k, p in enumerate(here.experiment.policies) if p.kind == "uniform"]
     assert uniform == list(range(2, 300, 4))
+
+
+def test_a_small_graphs_labels_and_the_notes_can_be_read(visit):
+    machine = SHORT.replace(environment=CATALOGUE["Machine repair"], agents=9, heterogeneity=0.5)
+    here = visit(experiment=machine, mode="team", size=(1280, 640))
+    press(here, "Add an agent")
+    assert here.page.locator(".team-editor .inspector").evaluate(
+        "box => box.scrollHeight <= box.clientHeight + 1"
+    )
+    crossed = here.page.locator(".team-editor svg").evaluate(
+        """svg => [...svg.querySelectorAll('.action text')].filter(text => {
+            const {x, y, width, height} = text.getBBox();
+            return [...svg.querySelectorAll('.line')].some(line =>
+                [...Array(50).keys()]
+                    .map(i => line.getPointAtLength(line.getTotalLength() * i / 49))
+                    .some(p => p.x > x && p.x < x + width && Math.abs(p.y - y - height / 2) < 6));
+        }).map(text => text.textContent)"""
+    )
+    assert crossed == []
+
+
+def test_an_agents_row_has_no_room_for_moves_that_do_not_exist(visit):
+    names = {"states": ["low", "high"], "actions": ["charge", "work", "wait"], "gamma": 0.9}
+    ends = fq.MDP.from_outcomes([0, 1, 1], [0, 1, 2], [1, 0, 1], [1, 1, 1], [0, 1, 0], **names)
+    here = visit(experiment=SHORT.replace(environment=ends, agents=2), mode="team")
+    shares = here.page.locator(".heat").evaluate("heat => heat.data[0].customdata")
+    assert shares[0] == pytest.approx(federation_of(here.experiment).coverage.mu[0][ends.live])

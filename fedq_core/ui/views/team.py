@@ -24,6 +24,13 @@ from fedq_core.ui.editors import uploads
 from fedq_core.ui.frame import challenge, changes, sidebar
 from fedq_core.ui.kit import text, work
 
+TEAM_HELP = """
+- **Territories**: each agent keeps to its own part of the world.
+- **Action specialists**: each favours one action, as in the paper.
+- **Random policies**: each has random habits of its own.
+- **Expert to novice**: from always optimal to wholly random.
+- **Your team**: what any edit of an agent makes.
+"""
 WHO_HELP = "The agents to edit: a number, a list such as 0-3, 7, or all. Or shift-click their maps."
 
 
@@ -62,7 +69,7 @@ def contents(e: Experiment, federation: Federation, editor: str) -> dict[str, An
         sentences.insert(0, added.note)
     return data | {
         "editor": "file" if editor == "file" else "picture",
-        "menu": menu("team", "Team", e.team, teams),
+        "menu": menu("team", "Team", e.team, teams, help=TEAM_HELP),
         "wholeTeam": sidebar.dials(e, ["focus"]),
         "who": [
             control(

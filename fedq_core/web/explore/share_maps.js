@@ -35,7 +35,7 @@ export const tags = (traits) =>
 /** For each cell of one agent's map, the pairs that it sums. @param {MdpLayout} mdp */
 function raster(mdp) {
   if (mdp.kind === "graph" || mdp.kind === "matrix")
-    return [Array.from(mdp.live, (live, pair) => (live ? [pair] : []))];
+    return [mdp.states.flatMap((_, state) => mdp.pairsOf(state).map((pair) => [pair]))];
   const cells = Array.from({ length: mdp.size[1] }, () =>
     Array.from({ length: mdp.size[0] }, () => /** @type {number[]} */ ([])),
   );
@@ -164,11 +164,12 @@ export function drawShares(heat, mdp, team, width, height, theme) {
     const left = x[(i % wide) * (columns + 1)] - place.left;
     return at(button, left, y[Math.floor(i / wide) * (rows + 1)], place.across + place.left, place.down);
   });
-  for (let state = 0; place.top && state < mdp.S; state++) {
+  for (let state = 0, column = 0; place.top && state < mdp.S; state++) {
     const word = mdp.kind === "graph" ? "s" : place.across / mdp.S > 36 ? "state " : "";
     const name = mdp.states[state].replace(/^\d+$/, `${word}$&`);
-    const across = place.across / mdp.S;
-    overlay.push(at(make("small", {}, name), place.left + state * across, 0, across, size.height));
+    const moves = mdp.pairsOf(state).length;
+    if (moves) overlay.push(at(make("small", {}, name), x[column], 0, x[column + moves] - x[column], size.height));
+    column += moves;
   }
   return { scale, overlay, height: size.height };
 }

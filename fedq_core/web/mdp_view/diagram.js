@@ -13,7 +13,6 @@ import { HEIGHT, heading, RADIUS, route, stepped, toPixels, WIDTH } from "./diag
  * @property {(state: DrawnState) => {fill?: string, note?: string}} state
  * @property {(action: DrawnAction) => {colour?: string, width?: number, note?: string, faint?: boolean}} action
  * @property {(row: number) => boolean} [isFaulty]
- * @property {boolean} [hidesOutcomes]
  * @property {boolean} [hasHandles]
  */
 
@@ -53,9 +52,10 @@ export class Diagram {
   /** @type {DrawnAction[]} */ actions = [];
   identity = "";
 
-  /** @param {SVGSVGElement} svg */
-  constructor(svg) {
+  /** With `showsPolicy`, an action's label has its chance, and the arrows have none. @param {SVGSVGElement} svg */
+  constructor(svg, showsPolicy = false) {
     this.svg = svg;
+    this.showsPolicy = showsPolicy;
     svg.setAttribute("viewBox", `0 0 ${WIDTH} ${HEIGHT}`);
   }
 
@@ -81,13 +81,14 @@ export class Diagram {
       .map(({ state, name, rows }) => ({
         state,
         name,
+        longest: cutTo(name, 14) + (this.showsPolicy ? " 100%" : ""),
         centre: centres.get(state) ?? [],
         outcomes: rows
           .map((row) => ({
             row,
             next: draft.rows[row][2],
             centre: centres.get(draft.rows[row][2]) ?? [],
-            text: outcomeText(draft.rows[row]),
+            text: this.showsPolicy ? "" : outcomeText(draft.rows[row]),
           }))
           .filter(({ centre }) => centre.length),
       }))
@@ -120,7 +121,7 @@ export class Diagram {
           head(to, back, length),
         );
         lines.push(showing(arrow, { row, at: label }));
-        if (look.hidesOutcomes) continue;
+        if (!text) continue;
         const across = 7.6 * text.length + 8;
         const pill = makeSvg("rect", { x: label[0] - across / 2, y: label[1] - 10, width: across, height: 20, rx: 10 });
         const name = `${action.state}, ${action.name}, to ${next}: ${text}`;

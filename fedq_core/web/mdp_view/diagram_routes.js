@@ -4,7 +4,7 @@
 /**
  * @typedef {{name: string, centre: Point, start: number, acts: boolean, entry?: number, handle?: number}} DrawnState
  * @typedef {{row: number, next: string, centre: Point, text: string}} Outcome
- * @typedef {{state: string, name: string, centre: Point, outcomes: Outcome[]}} Action
+ * @typedef {{state: string, name: string, longest: string, centre: Point, outcomes: Outcome[]}} Action
  * @typedef {ReturnType<typeof routed> & {spot: number[]}} DrawnAction
  */
 
@@ -171,7 +171,7 @@ export function route(states, actions, turns = undefined) {
     marks.stroke(boxPoints(at, text, size), 8, 9);
     return at;
   };
-  for (const arrow of placed.flatMap(({ arrows }) => arrows)) {
+  for (const arrow of placed.flatMap(({ arrows }) => arrows).filter(({ text }) => text)) {
     marks.stroke(arrow.points, -1, 8);
     arrow.label = settle(
       arrow.text,
@@ -181,13 +181,18 @@ export function route(states, actions, turns = undefined) {
     marks.stroke(arrow.points, 1, 8);
   }
   for (const action of placed) {
-    const reach = 4.3 * Math.min(action.name.length, 14) + 14;
+    const reach = 4.8 * action.longest.length + 14;
     /** @type {[Point, number][]} */
-    const around = TURNS.filter((_, i) => i % 3 === 0).map((turn) => [
-      [action.dot[0] + reach * Math.cos(turn), action.dot[1] + 21 * Math.sin(turn)],
-      1 + Math.sin(turn),
-    ]);
-    action.label = settle(action.name.slice(0, 14), 15, around);
+    const around = TURNS.flatMap((turn, i) =>
+      [0, 12].map(
+        (further) =>
+          /** @type {[Point, number]} */ ([
+            [action.dot[0] + (reach + further) * Math.cos(turn), action.dot[1] + (21 + further) * Math.sin(turn)],
+            1 + Math.sin(turn) + (i % 3 ? 1 : 0) + further / 4,
+          ]),
+      ),
+    );
+    action.label = settle(action.longest, 17, around);
   }
   for (const state of states) {
     /** @param {number} liked */

@@ -15,7 +15,7 @@ export class PolicyPicture {
     this.editor = editor;
     this.canvas = editor.$(".picture canvas", HTMLCanvasElement);
     this.svg = editor.$(".picture svg", SVGSVGElement);
-    this.diagram = new Diagram(this.svg);
+    this.diagram = new Diagram(this.svg, true);
     const box = editor.$(".picture");
     box.onpointerdown = (event) => {
       if (event.button) return;
@@ -105,7 +105,6 @@ export class PolicyPicture {
       states: draft.states.map(([name, x, y]) => [name, x, y, Number(starts.includes(index(name)))]),
     });
     this.diagram.draw({
-      hidesOutcomes: true,
       state: ({ name }) => ({ fill: shades[index(name)][0] && css(shades[index(name)][0]) }),
       action: ({ state, name }) => {
         const chance = lead.policy[index(state) * mdp.A + mdp.actions.indexOf(name)];
