@@ -25,6 +25,7 @@ PARTS = {
     "estimates": library.estimates,
     "extremes": extremes.extremes,
     "latency": latency.latency,
+    "live": latency.live,
     "classroom": classroom.classroom,
 }
 

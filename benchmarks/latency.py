@@ -2,6 +2,8 @@
 
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -64,6 +66,7 @@ MOVES = 19
 
 def move(visit: Visit, key: str) -> tuple[float, float]:
     """Milliseconds to the curves, and to the moving maps."""
+    visit.page.bring_to_front()
     visit.page.keyboard.press(key)
     visit.page.wait_for_timeout(800)  # polling would take the processor from the page
     visit.settle()
@@ -74,13 +77,14 @@ def drag(visit: Visit, seed: int) -> float:
     """Milliseconds between two results while Heterogeneity is dragged from 1 to 0."""
     experiment = fq.example("blessing").replace(seed=seed)
     visit.page.goto(f"{visit.page.url.partition('?')[0]}?x={to_token(experiment)}")
-    visit.curves()
+    visit.page.bring_to_front()
     visit.settle()
     return visit.control("heterogeneity").get_by_role("slider").evaluate(DRAG)
 
 
 def stroke(visit: Visit, cell: int) -> float:
     """Milliseconds from the end of a stroke that paints one wall to the curves."""
+    visit.page.bring_to_front()
     visit.page.mouse.click(*visit.cell(*divmod(cell, 6)))
     visit.page.wait_for_timeout(800)
     waited = visit.page.evaluate("redrawn - moved")
@@ -105,7 +109,9 @@ def in_a_handout(browser: Browser) -> float:
     return float(median(times))
 
 
-def latency() -> None:
+@contextmanager
+def both_pages() -> Iterator[tuple[Browser, list[Visit]]]:
+    """The dashboard and the bare page, each with a stopwatch."""
     with (
         dashboard() as (ours, _),
         dashboard([*BARE, "--server.port"]) as (bare, _),
@@ -116,6 +122,12 @@ def latency() -> None:
             visit.page.wait_for_timeout(3000)
             visit.page.remove_listener("request", visit.note_request)  # it costs time too
             visit.page.evaluate(STOPWATCH)
+            visit.control("heterogeneity").get_by_role("slider").focus()
+        yield browser, visits
+
+
+def latency() -> None:
+    with both_pages() as (browser, visits):
 
         def slide(what: str, key: str, aim: str) -> float:
             for visit in visits:
@@ -134,21 +146,23 @@ def latency() -> None:
         report(
             "a handout's slider ÷ the dashboard's", handout / rerun, "≤ 0.5", f"{handout:.0f} ms"
         )
-        visits[0].page.get_by_text("Best η for each method").click()
+        visits[0].page.get_by_role("switch", name="Best η").click()
         visits[0].settle()
         slide("with the best η", "ArrowLeft", "≤ 1.5")
 
-        visits[1].control("heterogeneity").get_by_role("slider").focus()
-        keys = ["ArrowRight", "ArrowLeft"]
-        pairs = [(drag(visits[0], i + 1), move(visits[1], keys[i % 2])[0]) for i in range(7)]
-        gap, plain = np.median(pairs, axis=0)
+
+def live() -> None:
+    with both_pages() as (_, (ours, bare)):
+        url, keys = ours.page.url, ["ArrowLeft", "ArrowRight"]
+        pairs = [(drag(ours, i + 1), *(move(bare, key)[0] for key in keys)) for i in range(7)]
+        gap, plain = np.median(np.array(pairs)[:, 0]), np.median(np.array(pairs)[:, 1:])
         detail = f"one every {gap:.0f} ms, and {plain:.0f} ms"
         report("results in a drag ÷ the bare page's reruns", plain / gap, "≥ 1.5", detail)
-        visits[0].page.goto(f"{ours}?mode=world")
-        visits[0].curves()
-        visits[0].settle()
-        visits[0].page.evaluate(STOPWATCH)
-        pairs = [(stroke(visits[0], i), move(visits[1], keys[i % 2])[0]) for i in range(MOVES)]
+        ours.page.goto(f"{url}?mode=world")
+        ours.curves()
+        ours.settle()
+        ours.page.evaluate(STOPWATCH)
+        pairs = [(stroke(ours, i), move(bare, keys[i % 2])[0]) for i in range(MOVES)]
         curves, plain = np.median(pairs, axis=0)
         detail = f"{curves:.0f} and {plain:.0f} ms"
         report("stroke to curves ÷ bare page", curves / plain, "≤ 1.2", detail)

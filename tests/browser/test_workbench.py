@@ -184,7 +184,7 @@ def test_the_labels_of_pinned_curves_stay_within_the_chart(visit, size):
         here.click("Pin")
         here.type_in("Heterogeneity", str(here.experiment.heterogeneity / 2))
     frame = here.page.locator(".area").bounding_box()
-    boxes = [each.bounding_box() for each in here.page.locator(".curves .annotation-text").all()]
+    boxes = [each.bounding_box() for each in here.page.locator(".ends > span").all()]
     assert len(boxes) == 9
     for box in boxes:
         assert box["x"] + box["width"] <= frame["x"] + frame["width"] + 1 <= size[0]

@@ -1,14 +1,23 @@
-// Python spaces the labels at the ends of the curves for one height. This fits them to the real one.
+// The labels at the ends of the curves, fitted to the chart's real height. They are plain elements, as
+// Plotly's own annotations would take a quarter of the time of each redraw.
+import { legible } from "../lib/colour.js";
+import { make } from "../lib/dom.js";
 
 const LEADING = 1.3;
 const LEAST_TYPE = 10;
+const LEADER = 9; // pixels from a curve's end to its label
 
-/** @param {Chart["layout"]} layout With its size, and with margins that are not automatic. */
-export function fitEndLabels({ annotations, margin, height, yaxis }) {
+/**
+ * Takes the labels out of a layout, and returns them as elements to lay over the chart.
+ * @param {Chart["layout"]} layout With its size, one panel, and margins that are not automatic.
+ */
+export function takeEndLabels(layout) {
+  const { annotations, margin, width, height, xaxis, yaxis } = layout;
   const pixels = height - margin.t - margin.b;
   const [low, high] = yaxis.range;
-  /** @type {{y: number, ay: number, text: string, font: {size: number}}[]} */
+  /** @type {{x: number, y: number, text: string, font: {size: number, color: string}}[]} */
   const notes = annotations.filter((/** @type {object} */ note) => "ay" in note);
+  layout.annotations = annotations.filter((/** @type {object} */ note) => !("ay" in note));
   notes.sort((a, b) => b.y - a.y);
   const lines = notes.map(({ text }) => text.split("<br>").length);
   const room = height - margin.b + 6; // above the ticks
@@ -33,11 +42,20 @@ export function fitEndLabels({ annotations, margin, height, yaxis }) {
     }
     blocks.push(block);
   });
-  for (let { first, count, top } of blocks) {
-    for (let i = first; i < first + count; i++) {
-      const tall = LEADING * notes[i].font.size * lines[i];
-      notes[i].ay = top + tall / 2 - wanted(i);
+  return blocks.flatMap(({ first, count, top }) =>
+    notes.slice(first, first + count).flatMap(({ x, text, font }, n) => {
+      const [begin, end] = xaxis.range ?? [x - 1, x];
+      const left = margin.l + ((width - margin.l - margin.r) * (x - begin)) / (end - begin);
+      const [tall, from] = [LEADING * font.size * lines[first + n], wanted(first + n)];
+      const drop = top + tall / 2 - from;
+      const leader = `left:${left}px;top:${from}px;width:${Math.hypot(LEADER, drop)}px;rotate:${Math.atan2(drop, LEADER)}rad`;
+      const label = `left:${left + LEADER + 2}px;top:${top}px;font-size:${font.size}px;color:${legible(font.color)}`;
       top += tall;
-    }
-  }
+      // Python has escaped all of the text but its own tags.
+      return [
+        make("i", { style: `${leader};background:${font.color}` }),
+        make("span", { style: label, innerHTML: text }),
+      ];
+    }),
+  );
 }

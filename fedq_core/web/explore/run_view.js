@@ -6,7 +6,7 @@ import { Plot } from "../lib/plot.js";
 import { store, subscribe, update, whileDrawing } from "../lib/store.js";
 import { MdpLayout } from "../mdp_view/mdp_layout.js";
 import { Chips } from "./chips.js";
-import { fitEndLabels } from "./end_labels.js";
+import { takeEndLabels } from "./end_labels.js";
 import { Playhead } from "./playhead.js";
 import { TablesPanel } from "./tables_panel.js";
 import { TeamPanel } from "./team_panel.js";
@@ -49,6 +49,7 @@ const HTML = `
   </header>
   <div class="area">
     <div class="curves" role="figure"></div>
+    <div class="ends"></div>
     <div class="marks"></div>
     <div class="knob" role="slider" tabindex="0" aria-label="Playhead" aria-valuemin="0"></div>
   </div>
@@ -69,6 +70,7 @@ export default class RunView {
   /** @type {number | undefined} */ pointed;
   /** @type {number[]} */ selected = [];
   frame = 0;
+  awaitsMaps = false;
 
   /**
    * Without a `channel`, the controls that need Python are hidden.
@@ -151,17 +153,21 @@ export default class RunView {
     this.curves.box.ariaLabel = `${data.measures[data.view.measure]} of each method`;
     this.theme = themeOf(root);
     root.classList.add("drawn");
-    this.curves.draw(data.curves, (layout) => bare(layout, data.large ? ENLARGED : 1));
+    this.curves.draw(data.curves, (layout) => {
+      bare(layout, data.large ? ENLARGED : 1);
+      this.$(".ends").replaceChildren(...takeEndLabels(layout));
+    });
     this.playhead.measure();
     this.playhead.draw();
-    whileDrawing(nextPaint().then(() => data === this.data && this.drawMaps()));
+    if (!this.awaitsMaps) whileDrawing(nextPaint().then(() => this.drawMaps()));
+    this.awaitsMaps = true;
   }
 
   drawMaps() {
+    this.awaitsMaps = false;
     if (!this.root.clientWidth) return;
     if (this.$(".small").clientWidth) this.team.draw();
     this.tables.arrange();
-    this.tables.draw();
     this.root.dataset.shows = this.data.timeline.key;
   }
 
@@ -221,5 +227,4 @@ function bare(layout, enlarged) {
   for (const note of layout.annotations) note.font.size *= enlarged;
   layout.dragmode = false;
   Object.assign(layout.margin, { l: 52 * enlarged, r: layout.margin.r * enlarged, b: 28 * enlarged });
-  fitEndLabels(layout);
 }

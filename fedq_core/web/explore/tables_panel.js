@@ -77,8 +77,7 @@ export class TablesPanel {
     });
     press($(".tables .tabs"), this.shows);
     box.classList.toggle("waiting", !this.history);
-    if (!this.history) return;
-    this.fitScale();
+    if (this.history) this.fitScale();
     this.draw(true);
   }
 

@@ -13,7 +13,8 @@ export default class Preview {
   /** A preview waits a moment, so that the next value has left before it is drawn. @param {Results | null} results */
   receive(results) {
     this.latest = results;
-    if (results) whileDrawing(nextPaint().then(() => this.latest === results && update({ preview: results })));
-    else update({ preview: undefined });
+    const show = () => update({ preview: this.latest ?? undefined });
+    if (results) whileDrawing(nextPaint().then(show));
+    else show();
   }
 }
