@@ -132,7 +132,7 @@ def _handout(options: argparse.Namespace) -> None:
     """Write the lessons, a deck, or an experiment with sliders, as one HTML file."""
     from fedq_core.handouts import course, deck, demo, frame
     from fedq_core.teaching import decks, story
-    from fedq_core.teaching.lessons import course_notices
+    from fedq_core.teaching.lessons import course_notices, lesson_files, load_lesson
 
     source = options.experiment
     _check_out(Path(options.out), Path(source), "handout", ".html", ".htm")
@@ -144,7 +144,9 @@ def _handout(options: argparse.Namespace) -> None:
         raise InputError("The lessons and decks have their own options, so no --vary or --tune.")
     elif source == "lessons":
         make = course.course_handout
-        for notice in course_notices():
+        lessons = {path.name: load_lesson(path) for path in lesson_files().values()}
+        slips = [f"{name}: {slip}" for name, each in lessons.items() for slip in each.slips]
+        for notice in [*course_notices(), *slips]:
             print(f"fedq: {notice}", file=sys.stderr)
     else:
         scenes = story.story() if source == story.NAME else decks.Deck.from_json(text)

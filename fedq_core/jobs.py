@@ -69,7 +69,7 @@ def run_study(
     against: str | None = None,
 ) -> "pd.DataFrame":
     folder = None if out is None else Folder(out, study)
-    finished = folder.finished() if folder else {}
+    study, finished = (folder.study, folder.finished()) if folder else (study, {})
     total, report = len(study.points), progress or (lambda _: None)
     if missing := [index for index in range(total) if index not in finished]:
         report(before := len(finished) / total)

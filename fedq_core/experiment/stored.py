@@ -63,15 +63,15 @@ def study(found: Settings, load: Callable[[Settings], Any], sweeping: Collection
         vary = _renamed(vary)
         if "focus" in vary and "heterogeneity" in sweeping:
             raise InputError("This study swept what is now called focus. Vary focus to resume it.")
-    if then.get("edits") and vary.keys() & {
-        *TeamSetup.own_settings(),
-        *experiment.environment.fields(),
-    }:
-        raise InputError(
-            "This study sweeps a team that was edited in fedq 1, whose agents are now fixed. "
-            "Its results stand, but new points would not match them. Choose another folder."
-        )
     return found | {"experiment": experiment.to_dict(), "vary": list(map(list, vary.items()))}
+
+
+def template(found: Settings) -> Settings | None:
+    """The settings from which each point of a stored study must be restored by itself, if any.
+
+    Edits were laid over whatever team a point had, so they cannot be applied once for all points.
+    """
+    return then if (then := found.get("experiment", {})).get("edits") else None
 
 
 def point(rows: list[Settings], sweeping: Collection[str]) -> list[Settings]:

@@ -5,6 +5,7 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,8 +47,8 @@ class Folder:
 
     def _resume(self, marker: Path) -> None:
         with located(shown(str(marker), 200)):
-            found = parse_document(read_bytes(marker), FORMAT, VERSION)
-            found = stored.study(found, Experiment.from_dict, self.study.vary)
+            written = parse_document(read_bytes(marker), FORMAT, VERSION)
+            found = stored.study(written, Experiment.from_dict, self.study.vary)
         differing = [key for key, value in self._described.items() if found.get(key) != value]
         captured = found.get("captured", {})  # a folder need not have them
         edited = [path for path in captured if self._captured.get(path) != captured[path]]
@@ -58,6 +59,9 @@ class Folder:
                 "Choose another folder."
             )
         self._captured = captured
+        if template := stored.template(written):
+            self.study = replace(self.study, template=template)
+            self._described = {key: written[key] for key in self._described if key in written}
 
     def finished(self) -> dict[int, Rows]:
         """The points that are on disk. One that cannot be read is computed again."""

@@ -14,6 +14,7 @@ from fedq_core.base.checks import InputError, one_of
 from fedq_core.base.progress import Progress
 from fedq_core.base.schema import digest
 from fedq_core.base.words import shown
+from fedq_core.experiment import stored
 from fedq_core.experiment.experiment import SYMBOLS, Etas, Experiment
 from fedq_core.experiment.naming import setting_at
 from fedq_core.runs import cache
@@ -39,6 +40,7 @@ class Study:
     scale_eta: bool = False
     tuned: Tuned = False
     rules: Rules = field(default_factory=dict)
+    template: stored.Settings | None = None  # see `stored.template`
 
     @classmethod
     def checked(
@@ -105,8 +107,13 @@ class Study:
     @cached_property
     def experiments(self) -> list[Experiment]:
         base = self.experiment
-        varied = [base.replace(**point) for point in self.points]
+        varied = list(map(self._at, self.points))
         return [with_scaled_eta(each, base.agents) for each in varied] if self.scale_eta else varied
+
+    def _at(self, point: dict[str, float]) -> Experiment:
+        if self.template is None:
+            return self.experiment.replace(**point)
+        return stored.restored(lambda **x: Experiment(**x).replace(**point), self.template)
 
     @property
     def headline(self) -> str:

@@ -10,7 +10,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar, cast
 
@@ -37,7 +37,7 @@ from fedq_core.teaching.facts import (
     holds,
     stand_ins,
 )
-from fedq_core.teaching.prose import QUOTES, as_html
+from fedq_core.teaching.prose import QUOTES, as_html, unknown_command
 
 BUILT_IN = Path(__file__).parent / "data" / "lessons"
 BUILT_IN_CHALLENGES = BUILT_IN.with_name("challenges")
@@ -120,21 +120,26 @@ class Lesson(CourseFile):
             )
         for control, option in zip(self.controls, self.prediction.at, strict=True):
             one_of("prediction.at", option, control.options)
+        _ = self.slips  # finding them checks every option
+        return self
+
+    @cached_property
+    def slips(self) -> list[str]:
+        """Mistakes to tell the author of, with which the lesson can still be shown."""
+        slips, choices = self._check_every_option(), self.prediction.choices
         if self.prediction.at == self.opening:
-            raise InputError(
+            slips.append(
                 "prediction.at must differ from where the controls start, or the lesson opens on "
                 "its answer."
             )
-        if len({*map(str.strip, self.prediction.choices)}) < len(self.prediction.choices):
-            raise InputError(
-                f"prediction.choices must all differ, but are {shown(self.prediction.choices)}."
-            )
-        self._check_every_option()
+        if len({*map(str.strip, choices)}) < len(choices):
+            slips.append(f"prediction.choices must all differ, but are {shown(choices)}.")
         rounds = max(self.cases(each)[0].experiment.schedule.rounds for each in self.combinations)
-        whole_number("picture.round", self.picture.round or 1, 1, rounds)
-        return self
+        if (number := self.picture.round or 1) > rounds:
+            slips.append(f"picture.round must be from 1 to {rounds:,}, but is {number:,}.")
+        return slips
 
-    def _check_every_option(self) -> None:
+    def _check_every_option(self) -> list[str]:
         with located("experiment"):
             example(self.preset)
         known = {}
@@ -167,8 +172,7 @@ class Lesson(CourseFile):
                 sentence.text,
                 at_times if sentence.when else always,
             )
-        for name, (text, facts) in texts.items():
-            check_text(name, text, facts)
+        return [slip for name, each in texts.items() if (slip := _slip_in(name, *each))]
 
     @property
     def combinations(self) -> list[tuple[str, ...]]:
@@ -225,14 +229,24 @@ def case_of(preset: str, settings: Settings) -> Case:
 
 def check_text(place: str, text: str, facts: Facts | None = None) -> None:
     """Refuse a text whose formulas cannot be typeset, or whose {{facts}} would not be filled in."""
+    if slip := _slip_in(place, text, facts):
+        raise InputError(slip)
+
+
+def _slip_in(place: str, text: str, facts: Facts | None) -> str:
+    """What would be printed as it was typed, and not as it was meant. Worse is refused."""
     with located(place):
-        if not facts and (fact := PLACEHOLDER.search(FORMULA_OR_CODE.sub("", text))):
-            raise InputError(f"{fact[0]} cannot stand here, as this is shown before any run.")
-        as_html(text := filled(text, facts) if facts else text)
-        if stray := BRACES.search(FORMULA_OR_CODE.sub("", text)):
-            raise InputError(
-                f"A fact must read like {{{{imavg.error}}}}, but this is {shown(stray[0])}."
-            )
+        markup = as_html(text := filled(text, facts) if facts else text)
+    prose = FORMULA_OR_CODE.sub("", text)
+    if not facts and (fact := PLACEHOLDER.search(prose)):
+        return f"In {place}: {fact[0]} cannot stand here, as this is shown before any run."
+    if command := unknown_command(markup):
+        return f"In {place}: a formula has {command}, which is not known."
+    if stray := BRACES.search(prose):
+        return (
+            f"In {place}: a fact must read like {{{{imavg.error}}}}, but this is {shown(stray[0])}."
+        )
+    return ""
 
 
 def lesson_files() -> dict[str, Path]:

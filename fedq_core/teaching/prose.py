@@ -30,6 +30,12 @@ def as_html(markdown: str, inline: bool = False) -> str:
     return str((_parser().renderInline if inline else _parser().render)(markdown))
 
 
+def unknown_command(markup: str) -> str:
+    """The first command of a formula that `as_html` could only print as it stands, if any."""
+    found = re.search(r"<m(?!text)\w+[^>]*>(\\[A-Za-z]+|&amp;)</m", markup)
+    return html.unescape(found[1]) if found else ""
+
+
 @cache
 def _parser() -> MarkdownIt:
     """Images are off, so that a lesson makes no request."""
@@ -53,7 +59,5 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
         raise InputError(f"The formula {shown(latex)} cannot be typeset.") from None
     for element in math.iter():
         element.text = element.text and html.unescape(element.text)
-        if element.tag != "mtext" and re.fullmatch(r"\\[A-Za-z]+|&", element.text or ""):
-            raise InputError(f"The formula {shown(latex)} has {element.text}, which is not known.")
         element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT_ATTRIBUTES}
     return ElementTree.tostring(math, encoding="unicode")

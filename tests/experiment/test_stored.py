@@ -43,12 +43,16 @@ def test_an_edited_team_that_is_too_large_is_refused_unbuilt():
         fq.Experiment.from_dict({"version": 1} | huge)
 
 
-def test_a_sweep_of_an_edited_team_never_mixes_its_points_with_new_ones(tmp_path):
-    folder = shutil.copytree(SAMPLES / "study-v1", tmp_path / "study")
-    study = json.loads((folder / "study.json").read_text()) | {"vary": [["slip", [0, 0.1]]]}
-    (folder / "study.json").write_text(json.dumps(study))
-    with pytest.raises(fq.InputError, match="edited in fedq 1"):
-        fq.sweep(fq.Experiment.load(folder / "experiment.json"), {"slip": [0, 0.1]}, out=folder)
+def test_a_sweep_of_an_edited_team_resumes_with_the_edits_laid_over_each_point(tmp_path):
+    folder, vary = (
+        shutil.copytree(SAMPLES / "study-v1-edited", tmp_path / "study"),
+        {"K": [2, 3, 6]},
+    )
+    then = pd.read_csv(folder / "results.csv")["error"].tolist()
+    for _ in range(2):  # the folder's own experiment.json is written anew
+        (folder / "points/00002.json").unlink()
+        resumed = fq.sweep(fq.Experiment.load(folder / "experiment.json"), vary, out=folder)
+        assert resumed["error"].tolist() == pytest.approx(then, abs=1e-9)
 
 
 @pytest.mark.parametrize("name", ADDRESSES)

@@ -172,14 +172,6 @@ def edited(tmp_path, old, new):
         ("under the error.", "{{flor}}", "In takeaway"),
         ("Markdown.", r"$\tau$", "introduction: .*lost a backslash.*single quotes"),
         ("Markdown.", r"$\alpha$", "single quotes"),
-        ("A slippery floor", "At {{eta}}", r"In title: \{\{eta\}\} cannot stand here"),
-        ('"Nothing"', '"{{eta}}"', "In prediction.choices: .* cannot stand here"),
-        ("{{imavg.error}}", "{{imavg error}}", "sentence 1 of say: A fact must read like"),
-        ("{{imavg.error}}", "{imavg.error}", "sentence 1 of say: A fact must read like"),
-        ("Markdown.", r"$\\etaa$", r"has \\etaa, which is not known"),
-        ('start = "dry"', 'start = "icy"', "opens on its answer"),
-        ('"Nothing"', '"It raises it"', "choices must all differ"),
-        ("[picture]", "[picture]\nround = 9999", "picture.round must be .*300"),
         ("takeaway =", "takeway =", "Did you mean 'takeaway'"),
         ("claim =", "clam =", "Did you mean 'claim'"),
     ],
@@ -187,6 +179,28 @@ def edited(tmp_path, old, new):
 def test_a_mistake_anywhere_is_found_on_loading_by_file_and_part(tmp_path, old, new, message):
     with pytest.raises(fq.InputError, match=rf"mine\.toml.*{message}"):
         edited(tmp_path, old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("A slippery floor", "At {{eta}}", r"In title: \{\{eta\}\} cannot stand here"),
+        ('"Nothing"', '"{{eta}}"', "In prediction.choices: .* cannot stand here"),
+        ("{{imavg.error}}", "{{imavg error}}", "sentence 1 of say: a fact must read like"),
+        ("{{imavg.error}}", "{imavg.error}", "sentence 1 of say: a fact must read like"),
+        ("Markdown.", r"$\\etaa$", r"has \\etaa, which is not known"),
+        ('start = "dry"', 'start = "icy"', "opens on its answer"),
+        ('"Nothing"', '"It raises it"', "choices must all differ"),
+        ("[picture]", "[picture]\nround = 9999", "picture.round must be .*300"),
+    ],
+)
+def test_a_slip_is_named_and_the_lesson_still_opens(tmp_path, old, new, message):
+    lesson = edited(tmp_path, old, new)
+    assert re.search(message, *lesson.slips) and scene(lesson, lesson.opening)["introductionHtml"]
+
+
+def test_the_built_in_lessons_have_no_slips():
+    assert [slip for path in lesson_files().values() for slip in load_lesson(path).slips] == []
 
 
 def test_what_is_plainly_meant_is_understood(tmp_path):

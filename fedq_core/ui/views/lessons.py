@@ -27,7 +27,8 @@ def show() -> None:
         challenge.begin(chosen_challenge)
         shell.go_to("Explore")
     watching.rerun_on_edit()
-    own, files, place = state.session(), lesson_files(), st.container(key="lesson")
+    own, files = state.session(), lesson_files()
+    slips, place = st.container(key="slips"), st.container(key="lesson")
     name = own.in_link["lesson"] = own.view.get("lesson", next(iter(files)))
     menu = course(files) | {"challenges": titles(Challenge, challenge_files())}
     data: dict[str, Any] = {"course": menu, "name": name}
@@ -39,6 +40,9 @@ def show() -> None:
 
     try:
         lesson = load_lesson(files[one_of("The lesson", name, files)])
+        with slips:
+            for slip in lesson.slips:
+                text.warn(f"{files[name].name}: {slip}")
         chosen = [
             state.viewed(f"{name}_{i}", control.start, control.options)
             for i, control in enumerate(lesson.controls)
