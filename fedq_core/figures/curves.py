@@ -71,7 +71,7 @@ def error_curves(
     level, target = 0.0, ""
     if curves and measure in ("error", "normalised_error") and (current in runs or len(runs) == 1):
         run = runs.get(current or "") or list(runs.values())[-1]
-        target = f" target: {100 * run.experiment.target:g}% of the start"
+        target = f" target: {100 * run.experiment.target:g}% of the start  "
         level = run.experiment.target * float(
             run.measure(next(iter(run.results)), measure)[:, 0].mean()
         )
@@ -113,7 +113,8 @@ def error_curves(
         if faceted:
             notes.append(_panel_title(panel[0].method, f"x{number}"))
         if level:
-            line = level_line(level, target if i == 0 else "", f"x{number}")
+            at_end = _crosses_only_early([*panel, *earlier], level, log_x)
+            line = level_line(level, target if i == 0 else "", f"x{number}", at_end)
             shapes.append(line | {"name": style.COMMENTARY})
     narrowest = max(len(panels) * (140 + room) * faceted, key.width)
     y_axis = style.axis(MEASURES[measure], log_y, range=span)
@@ -328,7 +329,19 @@ def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, group: s
     }
 
 
-def level_line(level: float, text: str, x_axis: str = "x") -> Trace:
+def _crosses_only_early(curves: list[_Curve], level: float, log_x: bool) -> bool:
+    """Whether a label on the level would be struck through at the left, and not at the right."""
+    places = [np.log(np.maximum(c.x, 1e-9)) if log_x else c.x for c in curves]
+    low, high = min(x[0] for x in places), max(x[-1] for x in places)
+    early = late = False
+    for x, y in zip(places, (c.mean.mean for c in curves), strict=True):
+        early |= bool((y[x <= low + 0.4 * (high - low)] < level).any() and y[0] > level)
+        ending = y[x >= low + 0.5 * (high - low)]
+        late |= bool((ending > level).any() and (ending < 1.5 * level).any())
+    return early and not late
+
+
+def level_line(level: float, text: str, x_axis: str = "x", at_end: bool = False) -> Trace:
     return {
         "type": "line",
         "xref": f"{x_axis} domain",
@@ -339,8 +352,8 @@ def level_line(level: float, text: str, x_axis: str = "x") -> Trace:
         "line": {"color": style.NEUTRAL, "width": 1},
         "label": {
             "text": text,
-            "textposition": "start",
-            "xanchor": "left",
+            "textposition": "end" if at_end else "start",
+            "xanchor": "right" if at_end else "left",
             "yanchor": "bottom",
             "font": {"size": 12},
         },

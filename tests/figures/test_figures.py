@@ -5,6 +5,7 @@ import fedq_core as fq
 from fedq_core import plots
 from fedq_core.experiment.environments import CATALOGUE
 from fedq_core.figures import coverage
+from fedq_core.figures.curves import error_curves
 from fedq_core.figures.paper import paper_figure
 from fedq_core.figures.printing import as_figure
 from fedq_core.figures.sweeps import QUANTITIES
@@ -148,3 +149,9 @@ def test_the_papers_figure_4_shows_the_published_points():
     assert computed.y == pytest.approx(
         errors[errors["method"] == "imavg"]["error"].to_numpy() ** -2
     )
+
+
+@pytest.mark.parametrize(("steps", "side"), [(3000, "start"), (30_000, "end")])
+def test_the_targets_label_is_where_no_curve_crosses_it(steps, side):
+    run = fq.run(fq.example("blessing").replace(steps=steps, runs=2, methods=["imavg"]))
+    assert error_curves({"": run})["layout"]["shapes"][0]["label"]["textposition"] == side
