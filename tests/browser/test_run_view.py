@@ -188,3 +188,7 @@ def test_a_chart_library_that_does_not_load_says_so(visit):
     page.route("**/plotly.min.js*", lambda route: route.abort())
     page.reload()
     expect(page.get_by_text("plotly.js, did not load")).to_be_visible()
+
+
+def test_a_long_round_does_not_send_the_playhead_back_to_the_start(visit):
+    assert step(visit(experiment=BLESSING.replace(tau=7000, runs=2), step="3000")) == 7000

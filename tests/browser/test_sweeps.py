@@ -88,6 +88,7 @@ def test_saved_figures_hold_no_commentary_and_no_bitmap(visit):
     here.page.get_by_role("tab", name="For a paper").click()
     words, has_bitmap = saved(here, here.page.get_by_text("Coverage maps as SVG"))
     assert "agent 8" in words and "share of steps" in words and not has_bitmap
+    assert "EqAvg" in saved(here, here.page.get_by_text("Error maps as SVG"))[0]
 
 
 def test_a_sweep_stops_resumes_and_opens_a_point(visit):

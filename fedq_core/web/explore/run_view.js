@@ -123,6 +123,7 @@ export default class RunView {
     this.$(".tip").hidden = true;
     // The playhead keeps its step. At the end it stays at the end.
     const away = data.timeline.steps.map((step) => Math.abs(step - (store.playheadStep ?? Number.MAX_SAFE_INTEGER)));
+    if (store.playheadStep) away[0] = Infinity; // the empty table of step 0 stands for no later one
     this.frame = away.indexOf(Math.min(...away));
     this.team.receive();
     this.menus();

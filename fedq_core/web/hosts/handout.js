@@ -1,6 +1,6 @@
 // What every handout needs: its packed parts, Plotly, the theme and the address.
 
-import { finder, make } from "../lib/dom.js";
+import { finder, make, saveFile } from "../lib/dom.js";
 import { bytesOf, unpacked } from "../lib/numbers.js";
 
 const darkness = matchMedia("(prefers-color-scheme: dark)");
@@ -65,7 +65,6 @@ export function followAddress(show) {
 /** @param {() => Promise<string> | string} experiment Gives the JSON of the experiment that is on show. */
 export function offerExperiment(experiment) {
   finder(document)(".save").addEventListener("click", async () => {
-    const href = URL.createObjectURL(new Blob([await experiment()], { type: "application/json" }));
-    make("a", { href, download: "experiment.json" }).click();
+    saveFile("experiment.json", await experiment(), "application/json");
   });
 }

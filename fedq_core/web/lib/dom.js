@@ -92,3 +92,11 @@ export const mayMove = () => !matchMedia("(prefers-reduced-motion: reduce)").mat
 
 /** Settles once the browser has shown what has been drawn so far. */
 export const nextPaint = () => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+
+/**
+ * The link stays out of the page, where a click on it would close an open panel.
+ * @param {string} download The file's name. @param {string} text @param {string} type
+ */
+export function saveFile(download, text, type) {
+  make("a", { href: URL.createObjectURL(new Blob([text], { type })), download }).click();
+}

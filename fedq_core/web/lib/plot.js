@@ -1,6 +1,6 @@
 // Keeps one Plotly chart alive and updates it in place. st.plotly_chart builds a new one at every
 // change and draws it twice, which takes several times as long.
-import { themeOf } from "./dom.js";
+import { saveFile, themeOf } from "./dom.js";
 
 const GRID = "rgba(133,139,150,0.22)";
 const SAVED_WIDTH = 720; // so that the text stays legible in a paper's column
@@ -33,7 +33,7 @@ function themed(spec, { ink, paper, family, shadow }) {
  * Downloads a chart as SVG, on white and without its commentary, as `printing.as_figure` does.
  * @param {Chart} chart @param {string} name @param {number} [width] @param {number} [height]
  */
-export function saveAsSvg(chart, name, width = SAVED_WIDTH, height = chart.layout.height) {
+export async function saveAsSvg(chart, name, width = SAVED_WIDTH, height = chart.layout.height) {
   const { data, layout } = themed(JSON.stringify(chart.layout.meta?.printed ?? chart), PRINT);
   for (const kind of ["annotations", "shapes"])
     layout[kind] = layout[kind]?.filter((/** @type {{name?: string}} */ each) => each.name !== "commentary");
@@ -53,7 +53,8 @@ export function saveAsSvg(chart, name, width = SAVED_WIDTH, height = chart.layou
   const filename = `fedq ${name}`.toLowerCase().replace(/\W+/g, "-");
   const wide = layout.width ?? Math.max(Math.min(width, SAVED_WIDTH), layout.meta?.narrowest ?? 0);
   const curves = data.filter(({ legendgroup }) => legendgroup !== "commentary");
-  Plotly.downloadImage({ data: curves, layout }, { format: "svg", filename, width: wide, height });
+  const image = { format: "svg", imageDataOnly: true, width: wide, height };
+  saveFile(`${filename}.svg`, await Plotly.toImage({ data: curves, layout }, image), "image/svg+xml");
 }
 
 export class Plot {
