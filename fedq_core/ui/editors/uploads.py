@@ -38,6 +38,7 @@ class _Use:
     gamma: float | None = None
     left: Experiment | None = None  # by using it
     report: str = ""
+    selected: list[int] | None = None  # the agents, for a policy that names none
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,10 @@ def open_team(mdp: MDP, selected: Collection[int]) -> bool:
         state.adopt_within_limits(changed)
         return report
 
-    _use_button("team", _use_of("team", file), adopt)
+    use = _use_of("team", file)
+    if not file.names[0] and use.selected != list(selected):  # it can go to these agents too
+        use.selected, use.left = list(selected), None
+    _use_button("team", use, adopt)
     return True
 
 
