@@ -68,6 +68,7 @@ class Visit:
     def take_tab(self, where, size=(1366, 768), scheme="light", touch=False):
         self.page = where if isinstance(where, Page) else new_tab(where, touch)
         self.requests, self.crashes = [], []
+        self.page.bring_to_front()
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
         self.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         self.page.on("request", self.note_request)
@@ -90,6 +91,7 @@ class Visit:
 
     def settle(self):
         """Wait until all that was asked for has been answered and drawn."""
+        self.page.bring_to_front()  # a tab behind another gets few frames
         assert not self.page.evaluate(
             f"rendered({PATIENCE})"
             ".then(() => document.querySelector('[data-testid=stException]')?.innerText)"

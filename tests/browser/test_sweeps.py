@@ -79,7 +79,7 @@ def test_a_click_opens_a_point_of_the_uploads_chart_and_of_a_heatmap(visit, seco
 def test_saved_figures_hold_no_commentary_and_no_bitmap(visit):
     here = visit()
     curves = here.page.locator(".curves")
-    expect(curves).to_contain_text("still falling")
+    expect(here.page.locator(".ends")).to_contain_text("still falling")
     expect(curves).to_contain_text("target: 10%")
     curves.hover()
     words, _ = saved(here, curves.get_by_label("Save as SVG"))

@@ -65,7 +65,7 @@ def widget(among, name):
 
 def words(app):
     said = [html.proto.body for html in app.get("html") if "<style>" not in html.proto.body]
-    return " ".join([*said, *(x["verdictHtml"] for name, x in sent(app) if "workbench" in name)])
+    return " ".join([*said, *(x["verdictHtml"] for name, x in sent(app) if name == WITH_CHARTS[0])])
 
 
 @pytest.mark.parametrize("extreme", EXTREMES)
