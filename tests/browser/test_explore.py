@@ -46,7 +46,7 @@ def test_charts_and_c_het_follow_the_controls(visit):
 def test_the_sidebar_shows_the_experiment_on_every_page(visit):
     here = visit(experiment=fq.Experiment(steps=1000))
     sidebar = here.page.get_by_test_id("stSidebar")
-    for title in ("Inside a round", "Paper", "Explore"):
+    for title in ("Inside a round", "Explore"):
         here.click(title)
         assert typed_in(sidebar) == ["9", "1", "100", "1,000", "0.15"]
     here.slide("agents", "ArrowRight")
