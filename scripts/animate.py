@@ -9,7 +9,7 @@ from tests.browser.driver import Visit, chromium
 from tests.processes import dashboard
 
 TARGET = Path(__file__).parents[1] / "docs" / "explore.gif"
-WIDTH, COLOURS = 880, 200
+WIDTH, COLOURS = 880, 255
 # A screenshot has no pointer of its own.
 POINTER = """() => {
   const dot = document.body.appendChild(document.createElement("div"));
@@ -53,7 +53,8 @@ def main() -> None:
         move(visit.cell(3, 1), 2200)
         click("Agent 8", 800)
         click("Uniform", 2200)
-        click("Look", 400)
+        visit.click("Undo")
+        click("Look", 900)
         box = visit.control("heterogeneity").get_by_role("slider").bounding_box()
         thumbs = [(box["x"] + 7 + (box["width"] - 14) * i / 10, box["y"] + 10) for i in range(11)]
         move(thumbs.pop(), 300)
@@ -66,7 +67,7 @@ def main() -> None:
     sheet = Image.new("RGB", (WIDTH, len(frames) * frames[0][0].height))
     for i, (image, _) in enumerate(frames):
         sheet.paste(image, (0, i * image.height))
-    palette = sheet.quantize(COLOURS)
+    palette = sheet.quantize(COLOURS, Image.Quantize.FASTOCTREE)
     first, *rest = (
         image.quantize(palette=palette, dither=Image.Dither.NONE) for image, _ in frames
     )
