@@ -101,6 +101,9 @@ def test_every_page_opens_by_its_link_at_phone_width(visit, title):
     here = visit(path, size=(390, 800))
     expect(here.page.locator(".js-plotly-plot:visible, canvas:visible").first).to_be_visible()
     assert here.page.title() == f"{title} · fedq"
+    for opener in here.page.get_by_test_id("stExpandSidebarButton").all():
+        button, link = (x.bounding_box() for x in (opener, here.page.get_by_text("Explore").first))
+        assert button["x"] + button["width"] <= link["x"]
     main = here.page.get_by_test_id("stMain")
     assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
 
