@@ -3,6 +3,7 @@
 import math
 import reprlib
 from collections.abc import Sequence
+from html import escape
 
 import numpy as np
 
@@ -66,7 +67,9 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def with_subscripts(html: str) -> str:
+def marked_up(text: str) -> str:
+    """Text that may hold a user's label, as HTML with our symbols' subscripts."""
+    html = escape(text)
     for name, (letter, subscript) in SYMBOLS.items():
         html = html.replace(name, f"{letter}<sub>{subscript}</sub>")
     return html

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fedq_core.base.checks import Bools, Floats, Ints
+from fedq_core.base.checks import Floats, Ints
 from fedq_core.base.progress import Progress, part, parts
 from fedq_core.base.words import capitalised, counted, readable
 from fedq_core.experiment.experiment import Experiment
@@ -16,7 +16,7 @@ from fedq_core.learning.record import ErrorMoments
 from fedq_core.runs.budget import Cost, recording_cost
 from fedq_core.runs.measures import EXACT
 from fedq_core.runs.running import Run, run
-from fedq_core.runs.statistics import half_width, mean_interval
+from fedq_core.runs.statistics import mean_interval
 
 WORST_PAIRS = 6
 FEW_VISITS = 10
@@ -57,11 +57,6 @@ class Anatomy:
     def spread(self) -> Floats:
         """(live pairs,), at the last step."""
         return self.shown.results[self.method].spread[-1][self.shown.coverage.live]
-
-    @property
-    def within_noise(self) -> Bools:
-        """(live pairs,): where the standard error could explain the final bias."""
-        return np.abs(self.bias[-1]) <= half_width(self.spread, self.shown.experiment.runs)
 
     @cached_property
     def gaps(self) -> Floats:

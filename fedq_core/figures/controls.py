@@ -1,13 +1,12 @@
 """Dials, switches, menus and remarks as plain data, for web/lib/controls.js."""
 
-import html
 import math
 from collections.abc import Mapping
 from typing import Any
 
 from fedq_core.base.checks import InputError
 from fedq_core.base.schema import Setting
-from fedq_core.base.words import shown, with_subscripts
+from fedq_core.base.words import marked_up, shown
 from fedq_core.formats import cells
 from fedq_core.teaching.prose import as_html
 
@@ -71,11 +70,6 @@ def typed(setting: Setting, text: str | bool) -> Any:
 def remark(sentence: str, offer: str = "", event: object = None) -> dict[str, Any]:
     """A sentence beside an editor, perhaps with a button that sends an event."""
     return {"html": marked_up(sentence), "offer": offer, "event": event}
-
-
-def marked_up(sentence: str) -> str:
-    """A sentence that may hold a user's label, as HTML with our symbols' subscripts."""
-    return with_subscripts(html.escape(sentence))
 
 
 def _printed(setting: Setting, value: float | None) -> str:

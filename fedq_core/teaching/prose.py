@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from fedq_core.base.checks import InputError
-from fedq_core.base.words import SYMBOLS, shown, with_subscripts
+from fedq_core.base.words import SYMBOLS, marked_up, shown
 
 LAYOUT_ATTRIBUTES = {
     *("display", "stretchy", "mathvariant", "fence", "form", "width", "accent"),
@@ -46,7 +46,7 @@ def _parser() -> MarkdownIt:
 
 
 def _text(_: Any, tokens: Sequence[Any], index: int, *rest: Any) -> str:
-    return with_subscripts(html.escape(tokens[index].content))
+    return marked_up(tokens[index].content)
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:

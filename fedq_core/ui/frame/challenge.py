@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from fedq_core.base.checks import InputError, one_of
+from fedq_core.base.words import marked_up
 from fedq_core.experiment.history import EditorState
 from fedq_core.experiment.naming import Case
 from fedq_core.experiment.snapshot import Snapshot
 from fedq_core.experiment.tokens import LINK
-from fedq_core.figures.controls import Control, marked_up
+from fedq_core.figures.controls import Control
 from fedq_core.teaching.challenges import Challenge, Goal, load_challenge
 from fedq_core.teaching.lessons import challenge_files
 from fedq_core.teaching.prose import as_html

@@ -1,20 +1,19 @@
 """Put text on the page. Whatever may hold a user's label goes through here, and stays text."""
 
-import html
 import re
 
 import streamlit as st
 
-from fedq_core.base.words import with_subscripts
+from fedq_core.base.words import marked_up
 
 JOINER = "\u2060"
 
 
 def say(*sentences: str, kind: str = "plain") -> None:
     """A paragraph for each sentence. The kinds are styled in web/hosts/streamlit.css."""
-    body = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences)
+    body = "".join(f"<p>{marked_up(sentence)}</p>" for sentence in sentences)
     if body:
-        st.html(f'<div class="fedq-{kind}">{with_subscripts(body)}</div>')
+        st.html(f'<div class="fedq-{kind}">{body}</div>')
 
 
 def escape_markdown(text: str) -> str:

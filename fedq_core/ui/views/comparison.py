@@ -7,10 +7,10 @@ from string import ascii_lowercase
 from typing import Any
 
 from fedq_core.base.checks import InputError
+from fedq_core.base.words import marked_up
 from fedq_core.experiment.naming import Case, change_between, names
 from fedq_core.explain.change import change_verdict
 from fedq_core.explain.verdict import verdict
-from fedq_core.figures.controls import marked_up
 from fedq_core.figures.explore import TableHistory, View, run_view
 from fedq_core.runs.budget import Cost, duration
 from fedq_core.runs.running import Run

@@ -11,7 +11,7 @@ from fedq_core.base.checks import InputError
 from fedq_core.figures.controls import Control, menu
 from fedq_core.figures.explore import TableHistory, View, has_a_ceiling, share_of_ceiling
 from fedq_core.runs.budget import ceiling_cost
-from fedq_core.runs.measures import AXES, MEASURES
+from fedq_core.runs.measures import AXES
 from fedq_core.runs.recruiting import ceiling_of
 from fedq_core.runs.running import Run
 from fedq_core.ui import state
@@ -87,7 +87,7 @@ def open_mode(mode: str) -> None:
 def _chosen_view() -> View:
     step = state.viewed_number("step", -1)
     return View(
-        state.viewed("measure", "error", MEASURES),
+        state.measure(),
         state.viewed("axis", "steps", AXES),
         state.viewed("log_y", "on") == "on",
         state.viewed("log_x", "off") == "on",
