@@ -130,7 +130,7 @@ def _varied(words: Sequence[str]) -> dict[str, list[float]]:
 
 def _handout(options: argparse.Namespace) -> None:
     """Write the lessons, a deck, or an experiment with sliders, as one HTML file."""
-    from fedq_core.handouts import course, deck, demo, frame
+    from fedq_core.handouts import course, deck, demo
     from fedq_core.teaching import decks, story
     from fedq_core.teaching.lessons import course_notices, lesson_files, load_lesson
 
@@ -152,7 +152,7 @@ def _handout(options: argparse.Namespace) -> None:
         scenes = story.story() if source == story.NAME else decks.Deck.from_json(text)
         make = partial(deck.deck_handout, scenes)
     with _progress_bar() as progress:
-        frame.save(options.out, html := make(progress))
+        write_bytes(options.out, html := make(progress).encode())
     print(f"Wrote {options.out}: {len(html) / 1e6:.1f} MB.")
 
 

@@ -58,12 +58,12 @@ def coverage_maps(run: Run, method: str | None = None) -> Figure:
     """
     cover = run.coverage_of(method) if method else run.coverage
     federation = replace(run.federation, coverage=cover)
-    return as_figure(coverage.coverage_maps(federation, width=820, height=560))
+    return as_figure(coverage.coverage_maps(federation))
 
 
 def error_maps(run: Run) -> Figure:
     """Map |Q − Q*| of each method's final table, averaged over the runs."""
-    return as_figure(coverage.error_maps(run, width=200 + 320 * len(run.results), height=440))
+    return as_figure(coverage.error_maps(run))
 
 
 def sweep_chart(results: "DataFrame", x: str, quantity: str = "error") -> Figure:

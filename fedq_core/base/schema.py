@@ -52,10 +52,10 @@ class Setting:
     name: str
     title: str
     help: str
-    stops: tuple[float, ...]  # the values that a slider offers
-    whole: bool
-    optional: bool
-    switch: bool
+    stops: tuple[float, ...] = ()  # the values that a slider offers
+    whole: bool = False
+    optional: bool = False
+    switch: bool = False
     unset: str = "never"  # what no value means, for one that is optional
 
 

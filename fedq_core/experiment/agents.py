@@ -15,7 +15,7 @@ from pydantic import Field, model_validator
 from fedq_core.base.checks import Bools, Floats, InputError
 from fedq_core.base.progress import checkpoint
 from fedq_core.base.schema import Chance, Description, Label, addition, dial, seeding, setting
-from fedq_core.base.words import counted, listed, readable, shown
+from fedq_core.base.words import listed, shown
 from fedq_core.environments import policies
 from fedq_core.environments.territories import keep_to
 from fedq_core.markov.distributions import divisors, sums_to_one
@@ -31,19 +31,11 @@ _HELP = "How often it follows its rule. Otherwise it acts uniformly."
 _WEIGHT = dial(1.0, "How often", _HELP, addition)
 
 
-def _how_often(weight: float) -> str:
-    return f", {readable(100 * weight)}% of the time" if weight < 1 else ""
-
-
 def _acting(mdp: MDP) -> dict[str, int]:
     return {label: s for s, label in enumerate(mdp.states) if not mdp.terminal[s]}
 
 
 class BasePolicy(Description):
-    @property
-    @abstractmethod
-    def words(self) -> str: ...
-
     @abstractmethod
     def laid_on(self, mdp: MDP, agent: int) -> Floats:
         """(S, A), with zeros in the states in which it does not fit."""
@@ -59,10 +51,6 @@ class BasePolicy(Description):
 class Uniform(BasePolicy):
     kind: Literal["uniform"] = "uniform"
 
-    @property
-    def words(self) -> str:
-        return "acts uniformly"
-
     def laid_on(self, mdp: MDP, agent: int) -> Floats:
         return uniform_policy(mdp)
 
@@ -71,10 +59,6 @@ class OneAction(BasePolicy):
     kind: Literal["action"] = "action"
     action: Label
     weight: float = _WEIGHT
-
-    @property
-    def words(self) -> str:
-        return f"plays “{self.action}”{_how_often(self.weight)}"
 
     def laid_on(self, mdp: MDP, agent: int) -> Floats:
         if self.misfits(mdp):
@@ -90,10 +74,6 @@ class Greedy(BasePolicy):
     kind: Literal["greedy"] = "greedy"
     epsilon: float = dial(0.2, "Exploration ε", "How often it acts at random, not by Q*.")
 
-    @property
-    def words(self) -> str:
-        return f"follows Q*, ε\xa0=\xa0{readable(self.epsilon, 2)}"
-
     def laid_on(self, mdp: MDP, agent: int) -> Floats:
         return policies.epsilon_greedy(mdp, self.epsilon)
 
@@ -108,10 +88,6 @@ class Softmax(BasePolicy):
         ge=1e-9,
     )
 
-    @property
-    def words(self) -> str:
-        return f"softmax of Q*\xa0/\xa0{readable(self.temperature)}"
-
     def laid_on(self, mdp: MDP, agent: int) -> Floats:
         return policies.softmax(mdp, self.temperature)
 
@@ -120,14 +96,6 @@ class Territory(BasePolicy):
     kind: Literal["territory"] = "territory"
     states: tuple[Label, ...]
     pull: float = dial(1.0, "Pull", "How often it heads back when it is outside.")
-
-    @property
-    def words(self) -> str:
-        if not self.states:
-            return "has an empty territory, so acts uniformly"
-        if not self.pull:
-            return "roams freely"
-        return f"keeps to {counted(len(self.states), 'state')}{_how_often(self.pull)}"
 
     def home(self, mdp: MDP) -> Bools:
         return np.isin(mdp.states, self.states) & ~mdp.terminal
@@ -146,10 +114,6 @@ class Random(BasePolicy):
     seed: int = seeding("Seed", "Draws the policy.")
     draw: Agent | None = addition(None)  # which of the seed's policies; by default, its agent's
     weight: float = _WEIGHT
-
-    @property
-    def words(self) -> str:
-        return f"has random habits{_how_often(self.weight)}"
 
     def laid_on(self, mdp: MDP, agent: int) -> Floats:
         own = policies.random_policy(mdp, (self.seed, agent if self.draw is None else self.draw))
@@ -196,10 +160,6 @@ class PolicyTable(BasePolicy):
     @property
     def table(self) -> Floats:
         return np.array([row for _, row in self.rows]).reshape(-1, len(self.actions))
-
-    @property
-    def words(self) -> str:
-        return "has moves of your own"
 
     def laid_on(self, mdp: MDP, agent: int) -> Floats:
         state = {label: s for s, label in enumerate(mdp.states)}

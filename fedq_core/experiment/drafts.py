@@ -1,6 +1,7 @@
 """An MDP as it stands while someone draws or types it: text that may not be valid yet."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Self
@@ -103,6 +104,15 @@ class Draft(Description):
             return str(error)
         return ""
 
+    @property
+    def fits_a_graph(self) -> bool:
+        actions = Counter(state for state, _ in {row[:2] for row in self.rows})
+        return (
+            len(self.states) <= GRAPH_STATES
+            and max(actions.values(), default=0) <= GRAPH_ACTIONS
+            and len(self.rows) <= GRAPH_OUTCOMES
+        )
+
     def normalised(self) -> Self:
         """The draft with each distribution divided by its sum, where that is possible."""
         rows = [
@@ -150,6 +160,14 @@ class Draft(Description):
         group = np.array([pairs.setdefault(row[:2], len(pairs)) for row in self.rows], np.int64)
         total, fine = sums_to_one(group, np.array([number(r[3]) for r in self.rows]), len(pairs))
         return [(total[g], fine[g]) for g in group]
+
+
+def as_graph(world: BaseEnvironment, mdp: MDP) -> Draft | None:
+    """The draft of an MDP, if a graph can show it."""
+    if len(mdp.pair) > GRAPH_OUTCOMES:  # a large draft is slow to make
+        return None
+    draft = Draft.of(world, mdp)
+    return draft if draft.fits_a_graph else None
 
 
 def _is_label(text: str) -> bool:

@@ -66,7 +66,7 @@ def features(setups: Sequence[TeamSetup]) -> list[str]:
 
 
 def doing(policy: AnyPolicy) -> str:
-    """What an agent does, as it follows "with agent 3"."""
+    """What an agent does, as it follows "with agent 3" or "agent 3 is"."""
     share = policy.fields().get("weight", policy.fields().get("pull", 1))
     often = f" {readable(100 * share)}% of the time" if share < 1 else ""
     match policy:
@@ -100,7 +100,7 @@ def _difference(members: Sequence[Member]) -> list[str]:
     """What each does that some other does not."""
     policies = [member.policy for member in members]
     if len(set(policies)) == 1:
-        return [_starting(member.start) for member in members]
+        return [starting(member.start) for member in members]
     if len(set(words := [doing(policy) for policy in policies])) > 1:
         return words
     if tables := [dict(x.rows) for x in policies if isinstance(x, kinds.PolicyTable)]:
@@ -116,7 +116,7 @@ def _difference(members: Sequence[Member]) -> list[str]:
     return words
 
 
-def _starting(start: Start) -> str:
+def starting(start: Start) -> str:
     states = [start] if isinstance(start, str) else [state for state, _ in start or ()]
     if len(states) == 1:
         return f"starting in {clipped(states[0])}"

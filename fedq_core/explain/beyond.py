@@ -55,7 +55,7 @@ def traits(e: Experiment, agents: list[int]) -> list[dict[str, str]]:
     for k in agents:
         own = {}
         if k < e.faulty:
-            own["faulty"] = "uploads nonsense"
+            own["faulty"] = "uploading nonsense"
         if paces[k] < 1:
             own["slow"] = f"at {percent(paces[k])} pace"
         if e.attendance < 1:

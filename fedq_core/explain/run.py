@@ -25,11 +25,7 @@ def mixing_time(t_mix: float) -> str:
     return f"{t_mix!r} steps" if isinstance(t_mix, MoreThan) else counted(int(t_mix), "step")
 
 
-def uncovered_pairs(federation: Federation, limit: int) -> str:
-    return _pairs(federation.team.mdp, federation.coverage.uncovered, limit)
-
-
-def _pairs(mdp: MDP, mask: np.ndarray, limit: int) -> str:
+def _pairs(mdp: MDP, mask: np.ndarray, limit: int = 3) -> str:
     pairs = np.flatnonzero(mask)
     names = "; ".join(mdp.pair_name(pair) for pair in pairs[:limit])
     return f"{counted(len(pairs), 'pair')} ({names}{'; …' if len(pairs) > limit else ''})"
@@ -45,11 +41,11 @@ def federation_caveats(federation: Federation) -> list[str]:
         )
     elif cover.uncovered.any():
         notes.append(
-            f"Nobody visits {uncovered_pairs(federation, 3)} in the long run, so the theorems do "
+            f"Nobody visits {_pairs(mdp, cover.uncovered)} in the long run, so the theorems do "
             "not apply, and only FedSynQ is sure to learn those. C_het ranges over the other pairs."
         )
         if (passing := cover.live & ~lasting_pairs(mdp, cover.live)[0]).any():
-            notes.append(f"No policy can visit {_pairs(mdp, passing, 3)} for ever.")
+            notes.append(f"No policy can visit {_pairs(mdp, passing)} for ever.")
     if split := [str(federation.team.ids[k]) for k in cover.split_agents]:
         notes.append(
             f"{'Agent' if len(split) == 1 else 'Agents'} {listed(split)} can get caught in one of "

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fedq_core.base.words import readable
+from fedq_core.base.words import clipped, readable
 from fedq_core.explain.anatomy import Anatomy
 from fedq_core.figures import style
 from fedq_core.figures.curves import band, level_line
@@ -137,9 +137,7 @@ def bias_against_spread(anatomy: Anatomy) -> Chart:
 def worst_pairs(anatomy: Anatomy) -> Chart:
     mdp, pairs = anatomy.shown.mdp, anatomy.worst_pairs
     places = zip(*np.divmod(pairs, len(mdp.actions)), strict=True)
-    names = [
-        f"{style.short(mdp.states[s], 12)}, {style.short(mdp.actions[a], 10)}" for s, a in places
-    ]
+    names = [f"{clipped(mdp.states[s], 12)}, {clipped(mdp.actions[a], 10)}" for s, a in places]
     bars = {
         "type": "bar",
         "orientation": "h",

@@ -8,9 +8,7 @@ from fedq_core.base.checks import Floats, Ints
 from fedq_core.environments.grid import GOAL, PIT, START, Layout
 from fedq_core.experiment.drafts import GRAPH_STATES
 from fedq_core.markov.mdp import MDP
-from fedq_core.runs.federation import BuiltEnvironment
 
-NEIGHBOURS = 1.9  # cells between the two nearest states of a graph
 GAPS_UP_TO = 200
 
 # A grid cell is cut into a band for up, a band for down, and two halves between for left and right.
@@ -35,7 +33,7 @@ class Canvas:
         return float(self.y_edges[-1] / self.x_edges[-1])
 
     @classmethod
-    def of(cls, mdp: MDP, layout: Layout | None, gaps: bool = True) -> "Canvas":
+    def of(cls, mdp: MDP, layout: Layout | None, gaps: bool) -> "Canvas":
         return _grid(layout, gaps) if layout else _matrix(mdp)
 
 
@@ -75,17 +73,6 @@ def _matrix(mdp: MDP) -> Canvas:
     centres[pair_at] = (np.indices((columns, rows)).T + 0.5) / (columns, rows / height)
     edges = np.linspace(0, 1, columns + 1), np.linspace(0, height, rows + 1)
     return Canvas(pair_at, *edges, centres, *labels)
-
-
-def state_positions(built: BuiltEnvironment) -> Floats:
-    """(S, 2) centres, in cells: a grid's own, a small MDP's places in its graph, or else rows."""
-    S, at = len(built.mdp.states), built.places
-    if built.layout:
-        return built.layout.cells[:, ::-1].astype(np.float64) + 0.5
-    if S <= GRAPH_STATES:
-        apart = np.hypot(*(at[:, None] - at).T) + np.eye(S)
-        return (at - at.mean(axis=0)) * NEIGHBOURS / max(apart.min(), 0.15)
-    return np.c_[np.divmod(np.arange(S), int(np.ceil(np.sqrt(S))))[::-1]] + 0.5
 
 
 def wall_path(layout: Layout) -> str:

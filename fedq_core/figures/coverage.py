@@ -21,7 +21,7 @@ def agents_to_draw(federation: Federation) -> list[int]:
     return first if setter in first else [*first[:-1], setter]
 
 
-def coverage_maps(federation: Federation, **size: int) -> Chart:
+def coverage_maps(federation: Federation, width: int | None = 820) -> Chart:
     """Maps of the agents' average μ, and of the μ of single agents."""
     cover, (setter, pair) = federation.coverage, federation.coverage.most_lopsided
     ids, alone = federation.team.ids, len(federation.team) == 1
@@ -32,10 +32,10 @@ def coverage_maps(federation: Federation, **size: int) -> Chart:
         Panel(f"agent {ids[k]}", cover.mu[k], {SETS_C_HET: pair} if k == setter else {})
         for k in ([] if alone else agents_to_draw(federation))
     ]
-    return pair_maps(federation, "share of steps", "never", [together], small, **size)
+    return pair_maps(federation, "share of steps", "never", [together], small, 560, width)
 
 
-def error_maps(run: Run, **size: int) -> Chart:
+def error_maps(run: Run) -> Chart:
     """Maps of |Q − Q*| of each method's final table, averaged over the runs."""
     panels = []
     for name, result in run.results.items():
@@ -43,4 +43,4 @@ def error_maps(run: Run, **size: int) -> Chart:
         is_mean = run.methods[name].keeps_apart and len(run.federation.team) > 1
         title = style.method_label(name) + ": the mean of the agents' tables" * is_mean
         panels.append(Panel(title, np.abs(result.q - run.optimum.q).mean(axis=0)))
-    return pair_maps(run.federation, "error", "none", panels, (), **size)
+    return pair_maps(run.federation, "error", "none", panels, (), 440, 200 + 320 * len(panels))

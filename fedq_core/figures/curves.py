@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from fedq_core.base.checks import Floats, one_of
-from fedq_core.base.words import readable
+from fedq_core.base.words import clipped, readable
 from fedq_core.figures import style
 from fedq_core.figures.key import Key
 from fedq_core.figures.style import Chart, Trace
@@ -235,7 +235,7 @@ def _label(
 
 
 def _named_label(curve: _Curve, method_is_known: bool, key: Mapping[str, str]) -> str:
-    name = key.get(curve.name) or style.escape_plotly(style.short(curve.name, LONGEST_NAME))
+    name = key.get(curve.name) or style.escape_plotly(clipped(curve.name, LONGEST_NAME))
     method = "" if name and method_is_known else style.method_label(curve.method)
     text = f"{', '.join(filter(None, [method, name]))}{'' if key else ':'} {_end(curve)}"
     return f"<b>{text}</b>" if curve.main else text

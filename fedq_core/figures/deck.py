@@ -1,22 +1,21 @@
 """A deck's scene as plain data, worked out with no dashboard: for a handout, or ahead of time."""
 
-from collections.abc import Collection, Mapping
 from contextlib import closing
 from typing import Any
 
 from fedq_core.base.checks import InputError, one_of
 from fedq_core.base.progress import Progress, part
+from fedq_core.experiment.choices import Choices
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.experiment.naming import Case, names
 from fedq_core.explain.verdict import verdict
 from fedq_core.figures.explore import TableHistory, View, run_view
-from fedq_core.figures.round import chosen_pair, round_view, rounds_to_play
+from fedq_core.figures.round import chosen_pair, chosen_round, round_view, rounds_to_play
 from fedq_core.figures.study import WINNERS
 from fedq_core.figures.sweep_view import CURVES, SweepView, shown_verdict
 from fedq_core.figures.sweeps import QUANTITIES
 from fedq_core.runs.budget import Cost, replay_cost, run_cost
 from fedq_core.runs.federation import federation_of
-from fedq_core.runs.measures import AXES, MEASURES
 from fedq_core.runs.results import rounds_of
 from fedq_core.runs.running import run
 from fedq_core.runs.tuning import aim_for
@@ -36,10 +35,11 @@ def scene_cost(scene: Scene, experiment: Experiment) -> Cost:
         study = scene.sweep.study
         return study.cost([i for i in range(study.size) if not study.known(i)])
     work, loss = scene.view.work, scene.view.measure == "policy_loss"
-    aim = aim_for(_view(scene.view.choices).measure)
+    choices = Choices(scene.view.choices)
+    aim = aim_for(View.of(choices).measure)
     cost = run_cost(experiment, tuned=work.tuned and aim, loss=loss)
     if scene.view.page == "Inside a round":
-        return cost + replay_cost(experiment, _round(scene, experiment), MOST_ROUNDS)
+        return cost + replay_cost(experiment, chosen_round(experiment, choices), MOST_ROUNDS)
     return sum((run_cost(x.experiment, tuned=x.tuned and aim, loss=loss) for x in work.pins), cost)
 
 
@@ -49,7 +49,7 @@ def scene_view(
     """The `kind` of view, its `data`, the `verdict`, and the `experiment` as it was run."""
     if scene.sweep:
         return _sweep(scene.sweep, progress)
-    work, view = scene.view.work, _view(scene.view.choices)
+    work, view = scene.view.work, View.of(Choices(scene.view.choices))
     aim = aim_for(view.measure)
     outcome = run(experiment, tuned=work.tuned and aim, progress=part(progress, 0, 0.8))
     if scene.view.page == "Inside a round":
@@ -69,37 +69,11 @@ def scene_view(
     return {"kind": kind, "data": data, "verdict": sentence, "experiment": outcome.experiment}
 
 
-def _view(choices: Mapping[str, str]) -> View:
-    def chosen(name: str, options: Collection[str]) -> str:
-        return choices[name] if choices.get(name) in options else next(iter(options))
-
-    return View(
-        chosen("measure", MEASURES),
-        chosen("axis", AXES),
-        chosen("log_y", ("on", "off")) == "on",
-        chosen("log_x", ("off", "on")) == "on",
-        chosen("team_map", ("who", "mean", "imbalance")),
-        chosen("tables", ("values", "error", "policy")),
-        _number(choices, "skip") or 0,
-        _number(choices, "step"),
-    )
-
-
-def _number(choices: Mapping[str, str], name: str) -> int | None:
-    text = choices.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 15 else None
-
-
-def _round(scene: Scene, experiment: Experiment) -> int:
-    rounds = experiment.schedule.rounds
-    return min(_number(scene.view.choices, "round") or 1 + rounds // 20, rounds)
-
-
 def _played(scene: Scene, experiment: Experiment, progress: Progress | None) -> dict[str, Any]:
-    federation = federation_of(experiment)
-    first, count = rounds_to_play(experiment, federation, _round(scene, experiment))
+    federation, choices = federation_of(experiment), Choices(scene.view.choices)
+    first, count = rounds_to_play(experiment, federation, chosen_round(experiment, choices))
     rounds = rounds_of(experiment, federation, first, min(count, MOST_ROUNDS), progress)
-    pair = chosen_pair(federation, rounds[0], _number(scene.view.choices, "pair"))
+    pair = chosen_pair(federation, rounds[0], choices)
     return round_view(experiment, federation, rounds, pair) | {"jump": first}
 
 

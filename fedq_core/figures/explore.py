@@ -8,7 +8,9 @@ import numpy as np
 
 from fedq_core.base.progress import Progress
 from fedq_core.base.words import readable
+from fedq_core.experiment.choices import Choices
 from fedq_core.experiment.experiment import Experiment
+from fedq_core.experiment.snapshot import MEASURE
 from fedq_core.explain.beyond import traits
 from fedq_core.explain.verdict import coverage_headline
 from fedq_core.figures import style
@@ -113,8 +115,7 @@ class TableHistory:
             "rounds": (schedule.round_of(np.maximum(steps - 1, 0)) + 1).tolist(),
             "runs": run.experiment.runs,
             "methods": [
-                {"name": each.name, "label": label(each), "colour": style.look(each.name)[0]}
-                for each in self.methods
+                {"label": label(each), "colour": style.look(each.name)[0]} for each in self.methods
             ],
             "served": not any(method.keeps_apart for method in self.methods),
             "answer": "Q* of the mean world" if run.federation.world_gaps else "Q*, the answer",
@@ -133,6 +134,20 @@ class View:
     tables: str = "values"
     first_agent: int = 0
     step: int | None = None  # of the playhead, unless it is at the end
+
+    @classmethod
+    def of(cls, choices: Choices) -> "View":
+        step = choices.number("step", -1)
+        return cls(
+            choices.text(MEASURE, "error", MEASURES),
+            choices.text("axis", "steps", AXES),
+            choices.text("log_y", "on") == "on",
+            choices.text("log_x", "off") == "on",
+            choices.text("team_map", "who", ("who", "mean", "imbalance")),
+            choices.text("tables", "values", ("values", "error", "policy")),
+            choices.number("skip", 0),
+            None if step < 0 else step,
+        )
 
 
 def run_view(

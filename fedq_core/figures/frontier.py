@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
+def frontier_chart(results: "pd.DataFrame") -> Chart:
     """A point for each row that arrives, with its swept values as its `customdata`."""
     swept, rows, best = swept_names(results.columns), arriving(results), efficient(results)
 
@@ -92,4 +92,4 @@ def frontier_chart(results: "pd.DataFrame", height: int = 420) -> Chart:
         spare = 0.1 * max(high - low, 1)
         axes["xaxis"]["range"] = low - 2 * spare, high + spare / 2
     margin = {"l": 4, "r": 40, "t": 8, "b": 4}
-    return style.framed(traces, height, **axes, annotations=notes, showlegend=True, margin=margin)
+    return style.framed(traces, 420, **axes, annotations=notes, showlegend=True, margin=margin)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+from fedq_core.base.words import clipped
 from fedq_core.figures import style
 from fedq_core.figures.style import Trace
 
@@ -26,7 +27,7 @@ class Key:
         rows: list[dict[str, str]] = [{}]
         for i, name in enumerate(names):
             ways = [name, *(_beside(name, other, letters[other]) for other in names[:i])]
-            words = style.short(f"{letters[name]} {min(ways, key=len)}", ROW)
+            words = clipped(f"{letters[name]} {min(ways, key=len)}", ROW)
             if rows[-1] and len(APART.join([*rows[-1].values(), words])) > ROW:
                 rows.append({})
             rows[-1][name] = words

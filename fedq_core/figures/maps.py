@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fedq_core.base.checks import Floats
-from fedq_core.base.words import readable
+from fedq_core.base.words import clipped, readable
 from fedq_core.figures import style
 from fedq_core.figures.canvas import Canvas, landmarks, wall_path
 from fedq_core.figures.style import Chart, Trace
@@ -31,9 +31,9 @@ def pair_maps(
     quantity: str,
     zero: str,
     large: Sequence[Panel],
-    small: Sequence[Panel] = (),
-    height: int = 380,
-    width: int | None = None,
+    small: Sequence[Panel],
+    height: int,
+    width: int | None,
 ) -> Chart:
     """Large maps side by side, and small ones to their right. Pairs that are not live are blank.
 
@@ -120,7 +120,7 @@ def _axis(labels: Sequence[str], length: float, most: int, domain: list[float], 
         "constrain": "domain",
         "visible": bool(labels),
         "tickvals": ticks[::stride].tolist(),
-        "ticktext": [style.escape_plotly(style.short(label, 16)) for label in labels[::stride]],
+        "ticktext": [style.escape_plotly(clipped(label, 16)) for label in labels[::stride]],
         "tickfont": {"size": 11},
         **dict.fromkeys(("fixedrange", "automargin"), True),
         **dict.fromkeys(("showgrid", "zeroline"), False),

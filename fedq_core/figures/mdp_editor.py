@@ -1,6 +1,5 @@
 """An MDP with its optimum as plain data, for web/mdp_editor and the view of the optimum."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -19,24 +18,6 @@ from fedq_core.figures.web import to_float32
 from fedq_core.markov.mdp import MDP
 from fedq_core.markov.optimum import solve
 from fedq_core.runs.federation import BuiltEnvironment
-
-
-def fits_a_graph(mdp: MDP) -> bool:
-    widest = mdp.available.sum(axis=1).max()
-    return (
-        len(mdp.states) <= GRAPH_STATES
-        and widest <= GRAPH_ACTIONS
-        and len(mdp.pair) <= GRAPH_OUTCOMES
-    )
-
-
-def draft_fits_a_graph(draft: Draft) -> bool:
-    actions = Counter(state for state, _ in {row[:2] for row in draft.rows})
-    return (
-        len(draft.states) <= GRAPH_STATES
-        and max(actions.values(), default=0) <= GRAPH_ACTIONS
-        and len(draft.rows) <= GRAPH_OUTCOMES
-    )
 
 
 def mdp_editor(draft: Draft, mdp: MDP) -> dict[str, Any]:

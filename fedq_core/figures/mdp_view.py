@@ -8,11 +8,12 @@ from fedq_core.base.checks import Bools
 from fedq_core.environments.grid import DIRECTIONS
 from fedq_core.environments.tiling import Tiling, in_order
 from fedq_core.experiment.drafts import GRAPH_ACTIONS, GRAPH_STATES
-from fedq_core.figures.canvas import landmarks, state_positions
+from fedq_core.figures.canvas import landmarks
 from fedq_core.figures.web import to_float32
 from fedq_core.runs.federation import BuiltEnvironment
 
 MATRIX_STATES = 24
+NEIGHBOURS = 1.9  # cells between the two nearest states of a graph
 RAREST = 1e-37
 
 
@@ -27,14 +28,15 @@ def mdp_layout(
         return common | {
             "kind": "grid",
             "size": layout.letters.shape[::-1],
-            "at": to_float32(state_positions(built)),
+            "at": to_float32(layout.cells[:, ::-1] + 0.5),
             "sides": [DIRECTIONS.index(name) for name in layout.directions],
             "walls": to_float32(layout.walls),
             "letters": [[*at, x] for at, x in zip(places.tolist(), letters, strict=True)],
         }
     if S <= GRAPH_STATES and mdp.available.sum(axis=1).max() <= GRAPH_ACTIONS:
-        at = state_positions(built)
-        at = at - at.min(axis=0) + 0.75
+        at = built.places - built.places.min(axis=0)
+        apart = np.hypot(*(at[:, None] - at).T) + np.eye(S)
+        at = at * NEIGHBOURS / max(apart.min(), 0.15) + 0.75
         chances = np.zeros((S * A, S))
         np.add.at(chances, (mdp.pair, mdp.next_state), mdp.probability)
         return common | {

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fedq_core.base.checks import InputError
+from fedq_core.experiment.choices import Choices
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.beyond import traits
 from fedq_core.figures import style
@@ -46,12 +47,16 @@ def rounds_to_play(experiment: Experiment, federation: Federation, number: int) 
     return number, count
 
 
-def chosen_pair(federation: Federation, now: Rounds, chosen: int | None) -> int:
+def chosen_round(experiment: Experiment, choices: Choices) -> int:
+    # By a twentieth of the way there is usually something to see in the tables.
+    rounds = experiment.schedule.rounds
+    return min(max(choices.number("round", 1 + rounds // 20), 1), rounds)
+
+
+def chosen_pair(federation: Federation, now: Rounds, choices: Choices) -> int:
     """The pair that was chosen, if it is live, or else a telling one."""
-    live = federation.team.live.ravel()
-    if chosen is not None and 0 <= chosen < len(live) and live[chosen]:
-        return chosen
-    return telling_pair(federation, now)
+    live, chosen = federation.team.live.ravel(), choices.number("pair", -1)
+    return chosen if 0 <= chosen < len(live) and live[chosen] else telling_pair(federation, now)
 
 
 def telling_pair(federation: Federation, now: Rounds) -> int:

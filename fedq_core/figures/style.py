@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fedq_core.base.words import clipped, readable
+from fedq_core.base.words import readable
 from fedq_core.experiment.naming import written
 from fedq_core.learning.methods import label_of
 
@@ -98,10 +98,6 @@ def plain(markup: str) -> str:
     return html.unescape(re.sub(r"<[^>]*>", "", markup.replace("<br>", "\n")))
 
 
-def short(label: str, limit: int = 8) -> str:
-    return clipped(label, limit)
-
-
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
@@ -169,14 +165,13 @@ def framed(traces: list[Trace], height: int, **layout: Any) -> Chart:
     return {"data": traces, "layout": common | layout | {"meta": meta}}
 
 
-def labels(at: np.ndarray, text: list[str], position: str = "middle center", **font: Any) -> Trace:
+def labels(at: np.ndarray, text: list[str], **font: Any) -> Trace:
     return {
         "type": "scatter",
         "mode": "text",
         "x": at[:, 0].copy(),
         "y": at[:, 1].copy(),
         "text": text,
-        "textposition": position,
         "textfont": {"size": 12, **font},
         "cliponaxis": False,
         "hoverinfo": "skip",

@@ -25,15 +25,14 @@ QUANTITIES = {
     "difference": "Paired difference in final error",
 }
 PLACE = "place along x"
+HEIGHT = 380
 TITLES = {name: setting.title for name, setting in SETTINGS.items()} | {
     "c_het": "C<sub>het</sub>, how unevenly the agents share pairs",
     "uploads": "Numbers uploaded in the whole run",
 }
 
 
-def sweep_chart(
-    results: "pd.DataFrame", x: str, quantity: str = "error", height: int = 380
-) -> Chart:
+def sweep_chart(results: "pd.DataFrame", x: str, quantity: str = "error") -> Chart:
     """A line for each method, with 95% intervals. Points that miss the target sit on top.
 
     A point's `customdata` is its swept values.
@@ -105,7 +104,7 @@ def sweep_chart(
     }
     return style.framed(
         traces + missed,
-        height,
+        HEIGHT,
         xaxis=x_axis,
         yaxis=y_axis | {"domain": (0, 0.84 if missed else 1), "showticklabels": len(finite) > 0},
         yaxis2=style.axis(
@@ -116,7 +115,7 @@ def sweep_chart(
 
 
 def sweep_heatmap(
-    results: "pd.DataFrame", x: str, y: str, method: str, quantity: str = "error", height: int = 380
+    results: "pd.DataFrame", x: str, y: str, method: str, quantity: str = "error"
 ) -> Chart:
     """One method over two settings, on the colour scale of all the methods in `results`.
 
@@ -160,7 +159,7 @@ def sweep_heatmap(
     }
     axes = {"xaxis": cell_axis(x, table.columns), "yaxis": cell_axis(y, table.index)}
     return style.framed(
-        [trace], height, **axes, title=title, margin={"l": 4, "r": 8, "t": 36, "b": 4}
+        [trace], HEIGHT, **axes, title=title, margin={"l": 4, "r": 8, "t": 36, "b": 4}
     )
 
 
@@ -219,7 +218,7 @@ def _line(method: str, x: np.ndarray, y: np.ndarray, notes: list[str]) -> Trace:
         "text": notes,
         "line": {"color": colour, "dash": dash, "width": 2.5},
         "marker": {"color": colour, "size": 9, "symbol": style.MARKERS.get(method, "star")},
-        "hovertemplate": "%{text}" if any(notes) else "%{x}: %{y:.4g}",
+        "hovertemplate": "%{text}",
     }
 
 

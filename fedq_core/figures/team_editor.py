@@ -9,13 +9,13 @@ from fedq_core.base.schema import Setting
 from fedq_core.base.words import counted, listed, readable
 from fedq_core.environments.grid import DIRECTIONS
 from fedq_core.experiment.agents import Member, OneAction, Territory, laid_start
-from fedq_core.experiment.drafts import Draft
+from fedq_core.experiment.drafts import as_graph
 from fedq_core.experiment.environments import Grid, Table
 from fedq_core.experiment.experiment import Experiment
+from fedq_core.experiment.team_words import doing, starting
 from fedq_core.explain.beyond import traits
 from fedq_core.figures import style
 from fedq_core.figures.controls import Control, menu, of_setting
-from fedq_core.figures.mdp_editor import fits_a_graph
 from fedq_core.figures.mdp_view import mdp_layout, rare_shares
 from fedq_core.figures.web import to_float32
 from fedq_core.markov.mdp import MDP
@@ -28,9 +28,6 @@ PACE = Setting(
     "Pace",
     "The share of the steps at which it acts. Not from the paper.",
     (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1),
-    whole=False,
-    optional=False,
-    switch=False,
 )
 
 
@@ -42,10 +39,10 @@ def team_editor(e: Experiment, federation: Federation, selected: Sequence[int]) 
     others = {each.policy: j for j, each in reversed(list(enumerate(team))) if each != member}
     homes = [(j, _home(team[j], mdp)) for j in sorted(others.values())[:MOST_HOMES]]
     kinds = {team[j].policy.kind for j in selected}
-    is_graph = not built.layout and fits_a_graph(mdp)
+    graph = None if built.layout else as_graph(e.environment, mdp)
     return {
         "mdp": mdp_layout(built, mdp.available, e.environment.tiling),
-        "draft": Draft.of(e.environment, mdp).model_dump() if is_graph else None,
+        "draft": graph and graph.model_dump(),
         "selected": list(selected),
         "lead": {
             "number": k,
@@ -68,19 +65,19 @@ def team_editor(e: Experiment, federation: Federation, selected: Sequence[int]) 
 def about_agent(e: Experiment, federation: Federation, agent: int) -> list[str]:
     """Sentences on what the agent does, what of that does not fit, and what it adds to the team."""
     mdp, member = federation.built.mdp, team_edits.members(e)[agent]
-    start, misfits = laid_start(mdp, member.policy, member.start)
-    misfits += member.policy.misfits(mdp)
+    _, lost_starts = laid_start(mdp, member.policy, member.start)
+    misfits = lost_starts + member.policy.misfits(mdp)
     fits = not misfits or member.policy.laid_on(mdp, agent).any()
     is_diluted = team_edits.is_by_hand(e) and e.focus < 1 and member.policy.kind != "uniform"
     facts = [
-        member.policy.words if fits else "does not fit this MDP, so acts uniformly",
+        doing(member.policy) if fits else "acting uniformly, as its policy does not fit this MDP",
         f"uniform {readable(100 * (1 - e.focus))}% of the time" if is_diluted else "",
-        _start(mdp, member, start),
+        starting(member.start) if member.start and not lost_starts else "",
         _world(e, agent),
         *traits(e, [agent])[0].values(),
     ]
     sentences = [
-        f"Agent {agent} {', '.join(filter(None, facts))}.{_absence(federation, agent)}",
+        f"Agent {agent} is {', '.join(filter(None, facts))}.{_absence(federation, agent)}",
         misfits and f"Set aside: {listed(misfits, 2)}.",
     ]
     return [each for each in sentences if each]
@@ -100,21 +97,14 @@ def _settings(member: Member, mdp: MDP) -> list[Control]:
     return [of_setting(x, getattr(policy, name)) for name, x in policy.own_settings().items()]
 
 
-def _start(mdp: MDP, member: Member, start: np.ndarray) -> str:
-    if member.start is None or not start.any():
-        return ""
-    states = np.flatnonzero(start)
-    return (
-        f"starts in {mdp.states[states[0]] if len(states) == 1 else counted(len(states), 'state')}"
-    )
-
-
 def _world(e: Experiment, agent: int) -> str:
     world, number, parts = e.environment, e.world_of(agent), []
     if isinstance(world, Table) and len(world.models) > 1:
         parts.append(f"in model {world.model_name(number)}")
-    if e.world_heterogeneity and not world.is_certain:
-        parts.append(f"wind blows {DIRECTIONS[number]}" if isinstance(world, Grid) else "own odds")
+    if e.world_heterogeneity and isinstance(world, Grid):
+        parts.append(f"pushed {DIRECTIONS[number]} by its wind")
+    elif e.world_heterogeneity and not world.is_certain:
+        parts.append("at its own odds")
     return ", ".join(parts)
 
 
@@ -125,6 +115,6 @@ def _absence(federation: Federation, agent: int) -> str:
         return ""
     if lost := int(cover.exclusive[ids.index(agent)].sum()):
         return f" Without it, {counted(lost, 'move')} would go untried."
-    if (mu_avg := cover.without_each()[0][ids.index(agent)]) < 0.99 * cover.mu_avg:
+    if (mu_avg := cover.mu_avg_without(ids.index(agent))) < 0.99 * cover.mu_avg:
         return f" Without it, μ_avg would be {readable(mu_avg, 2)}."
     return " Without it, no move would be lost."

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from fedq_core.base.checks import InputError, one_of
-from fedq_core.base.words import readable
+from fedq_core.base.words import clipped, readable
 from fedq_core.explain.sweep import factor
 from fedq_core.figures import style
 from fedq_core.figures.style import Chart, Trace
@@ -14,7 +14,7 @@ from fedq_core.figures.sweeps import cell_axis, checked_column
 from fedq_core.learning.methods import label_of
 from fedq_core.sweeps.contests import Contest, contests
 from fedq_core.sweeps.frames import swept_names
-from fedq_core.sweeps.values import point_name
+from fedq_core.sweeps.values import point_name, rising
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,10 +34,7 @@ def who_wins(results: "pd.DataFrame", x: str, y: str, first: str, second: str) -
     found = contests(results, first, second)
     if x == y or len({(each.point[x], each.point[y]) for each in found}) < len(found):
         raise InputError(f"A map needs two settings, and one point for each {x} and {y}.")
-    axes = {
-        name: sorted({c.point[name] for c in found}, key=lambda v: math.inf if v is None else v)
-        for name in (x, y)
-    }
+    axes = {name: rising({each.point[name] for each in found}) for name in (x, y)}
     return winners_map(found, axes, (first, second))
 
 
@@ -72,7 +69,7 @@ def winners_map(
                 "hoverinfo": "text",
                 "legendgroup": name,
             },
-            _swatch(name, style.translucent(colour, 0.8 if winner else FAINTEST), "square"),
+            _swatch(name, style.translucent(colour, 0.8 if winner else FAINTEST)),
         ]
     outline = {"color": "rgba(0,0,0,0)", "line": {"color": style.FAINT, "width": 1}}
     traces.append(_cells(waiting, axes, []) | {"marker": outline, "hoverinfo": "skip"})
@@ -100,7 +97,7 @@ def _strength(contest: Contest) -> float:
 
 def _label(contest: Contest) -> str:
     """The ratio over the winner's name, so that colour is not the only cue."""
-    name = style.escape_plotly(style.short(label_of(contest.winner or ""), 10))
+    name = style.escape_plotly(clipped(label_of(contest.winner or ""), 10))
     return f'<b>{factor(contest.ratio)}</b><br><span style="font-size:11px">{name}</span>'
 
 
@@ -124,7 +121,7 @@ def _cells(places: Sequence[Sequence[Any]], axes: Axes, colours: list[str]) -> T
     }
 
 
-def _swatch(name: str, colour: str, symbol: str) -> Trace:
+def _swatch(name: str, colour: str) -> Trace:
     return {
         "type": "scatter",
         "mode": "markers",
@@ -132,7 +129,7 @@ def _swatch(name: str, colour: str, symbol: str) -> Trace:
         "legendgroup": name,
         "x": [None],
         "y": [None],
-        "marker": {"color": colour, "size": 14, "symbol": symbol},
+        "marker": {"color": colour, "size": 14, "symbol": "square"},
     }
 
 

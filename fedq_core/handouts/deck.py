@@ -8,10 +8,10 @@ from fedq_core.base.checks import InputError, located
 from fedq_core.base.progress import Progress, part
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.figures.deck import HISTORY_VALUES, scene_cost, scene_view
-from fedq_core.handouts.demo import bytes_of_a_view, rising, slider
+from fedq_core.handouts.demo import bytes_of_a_view, slider
 from fedq_core.handouts.frame import Parts, check_size, page
 from fedq_core.runs.budget import Cost
-from fedq_core.sweeps.values import usual_values
+from fedq_core.sweeps.values import rising, usual_values
 from fedq_core.teaching.decks import Deck, Scene
 
 BYTES_OF_A_POINT = 20_000  # of a sweep, with its curves

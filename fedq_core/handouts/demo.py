@@ -27,6 +27,7 @@ from fedq_core.runs.recruiting import ceiling_of
 from fedq_core.runs.running import run
 from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.study import Study
+from fedq_core.sweeps.values import rising
 
 MOST_SLIDERS = 3
 HISTORY_VALUES = 20_000
@@ -104,11 +105,6 @@ class Demo:
         sliders = [slider(study.experiment, name, values) for name, values in study.vary.items()]
         index = {"sliders": sliders, "views": views}
         return page("demo", f"fedq: {study.experiment.environment.title}", index, parts)
-
-
-def rising(values: Iterable[float]) -> list[float]:
-    """In a slider's order, where no value at all comes last."""
-    return sorted(values, key=lambda x: math.inf if x is None else x)
 
 
 def slider(experiment: Experiment, name: str, values: Sequence[float | None]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import base64
 import gzip
 import hashlib
-import os
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -15,7 +14,7 @@ from jinja2 import Environment, StrictUndefined
 
 from fedq_core.base.checks import InputError
 from fedq_core.figures.web import PLOTLY_FOLDER, WEB, packed, source
-from fedq_core.formats.documents import MB, write_bytes
+from fedq_core.formats.documents import MB
 from fedq_core.sweeps.folder import versions
 
 MOST_BYTES = 50 * MB
@@ -60,10 +59,6 @@ def page(kind: str, title: str, index: object, parts: Parts, **fields: Any) -> s
         parts=parts.held | {"index": _compressed(packed(index).encode()), "plotly": _plotly()},
         versions=versions(),
     )
-
-
-def save(path: str | os.PathLike[str], html: str) -> None:
-    write_bytes(path, html.encode())
 
 
 def _compressed(data: bytes) -> str:

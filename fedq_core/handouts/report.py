@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def report(study: Study, results: "pd.DataFrame", run: Run | None = None) -> str:
     """With `run`, the report of a single run; otherwise that of a sweep."""
     if run:
-        maps = printable(coverage_maps(run.federation, height=560))
+        maps = printable(coverage_maps(run.federation, width=None))
         figures = [error_curves({"": run}), maps]
         remarks = [verdict(run), *run_caveats(run)]
     else:

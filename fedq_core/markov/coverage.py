@@ -104,20 +104,9 @@ class Coverage:
         """(K, S, A): pairs that the agent covers and no other does."""
         return np.asarray((self.mu > 0) & ((self.mu > 0).sum(axis=0) == 1))
 
-    def without_each(self) -> tuple[Floats, Floats]:
-        """(K,) twice: μ_avg and C_het over the same live pairs, were that agent absent."""
-        mu = self.mu[:, self.live]
-
-        def of_others(combine: np.ufunc) -> Floats:
-            # Combining those before with those after never subtracts, so zeros stay exact.
-            padded = np.pad(mu, ((1, 1), (0, 0)))
-            return combine(
-                combine.accumulate(padded)[:-2], combine.accumulate(padded[::-1])[-3::-1]
-            )
-
-        mean = of_others(np.add) / (len(mu) - 1)
-        ratio = of_others(np.maximum) / np.where(mean > 0, mean, np.inf)
-        return mean.min(axis=1), np.clip(ratio.max(axis=1), 1, len(mu) - 1)
+    def mu_avg_without(self, agent: int) -> float:
+        """μ_avg over the same live pairs, were that agent absent."""
+        return float(np.delete(self.mu, agent, axis=0).mean(axis=0)[self.live].min())
 
 
 def coverage(

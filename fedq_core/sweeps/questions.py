@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.runs.tuning import Tuned
 from fedq_core.sweeps.study import Study
-from fedq_core.sweeps.values import usual_values
+from fedq_core.sweeps.values import rising, usual_values
 
 PERIODS = (1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
 FEWEST_ROUNDS = 5
@@ -60,4 +60,4 @@ def _periods(experiment: Experiment, count: int) -> list[int]:
 
 def _with_own(experiment: Experiment, name: str) -> list[float]:
     usual = _periods(experiment, MAP_PERIODS) if name == "tau" else usual_values(experiment, name)
-    return sorted({*usual, experiment.value(name)}, key=lambda x: math.inf if x is None else x)
+    return rising({*usual, experiment.value(name)})

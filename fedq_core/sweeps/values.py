@@ -48,6 +48,11 @@ def usual_values(experiment: Experiment, name: str) -> list[float]:
     return [value for value in values if name != "faulty" or value <= experiment.agents]
 
 
+def rising(values: Iterable[float]) -> list[float]:
+    """In the order of a slider or an axis, where no value at all comes last."""
+    return sorted(values, key=lambda x: math.inf if x is None else x)
+
+
 def suggested_values(experiment: Experiment, name: str) -> str:
     """The usual values as they would be typed."""
     return ", ".join(typed(name, value) for value in usual_values(experiment, name))

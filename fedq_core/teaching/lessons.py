@@ -182,13 +182,11 @@ class Lesson(CourseFile):
     def opening(self) -> tuple[str, ...]:
         return tuple(control.start for control in self.controls)
 
-    def cases(self, chosen: Sequence[str], seed: int | None = None) -> list[Case]:
+    def cases(self, chosen: Sequence[str]) -> list[Case]:
         """The experiment under the chosen options, and then its reference if there is one."""
         settings = dict(self.experiment)
         for control, option in zip(self.controls, chosen, strict=True):
             settings |= control.options[option]
-        if seed is not None:
-            settings["seed"] = seed
         reference = self.picture.reference
         both = [settings, settings | reference] if reference else [settings]
         return [case_of(self.preset, each) for each in both]
@@ -196,10 +194,8 @@ class Lesson(CourseFile):
     def cost(self, chosen: Sequence[str]) -> Cost:
         return sum((run_cost(c.experiment, tuned=c.tuned) for c in self.cases(chosen)), Cost(0, 0))
 
-    def outcome(
-        self, chosen: Sequence[str], seed: int | None = None, progress: Progress | None = None
-    ) -> LessonRun:
-        cases = self.cases(chosen, seed)
+    def outcome(self, chosen: Sequence[str], progress: Progress | None = None) -> LessonRun:
+        cases = self.cases(chosen)
         main, *others = (
             run(
                 c.experiment,

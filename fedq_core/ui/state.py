@@ -13,6 +13,7 @@ from streamlit.runtime.scriptrunner import RerunException
 
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.address import MOST_PINS, read_address
+from fedq_core.experiment.choices import Choices
 from fedq_core.experiment.drafts import Draft
 from fedq_core.experiment.earlier import Earlier, OwnTeam, titled
 from fedq_core.experiment.experiment import Experiment
@@ -47,7 +48,7 @@ class Session:
     arrived: bool = False  # whether that page has been drawn to its end
     progress: Any = None  # where the progress bar goes
     draw_frame: Callable[[], None] = lambda: None  # the links and the sidebar, once in each run
-    last_touches: list[Callable[[], None]] = field(default_factory=list)  # once the page is drawn
+    leaving_for: str = ""  # the page that an event has asked for
     ties: dict[str, Any] = field(default_factory=dict)  # of widgets to values
     memories: dict[tuple[type, str], Any] = field(default_factory=dict)  # see `kept`
 
@@ -221,10 +222,6 @@ def bring_back(piece: Any) -> None:
         adopt_within_limits(current().replace(environment=piece))
 
 
-def change(**changes: Any) -> None:
-    adopt(current().replace(**changes))
-
-
 def guarded(action: Callable[..., object], key: str | None = None) -> Callable[[], None]:
     """A widget's callback. With `key`, the action is given that widget's value.
 
@@ -256,20 +253,13 @@ def guarded(action: Callable[..., object], key: str | None = None) -> Callable[[
     return callback
 
 
+def choices() -> Choices:
+    """Those of the view. One that is read survives a change of page, and a reload of its own."""
+    return Choices(session().view, session().in_link)
+
+
 def viewed(name: str, default: str, options: Collection[str] | None = None) -> str:
-    """A choice of view. It survives a change of page, and a reload of its own page."""
-    own = session()
-    value = own.view.get(name, default)
-    if options is not None and value not in options:
-        value = default
-    if value != default:
-        own.in_link[name] = value
-    return value
-
-
-def viewed_number(name: str, default: int) -> int:
-    text = viewed(name, str(default))
-    return int(text) if text.isdecimal() and len(text) < 15 else default
+    return choices().text(name, default, options)
 
 
 def set_view(name: str, value: str) -> None:

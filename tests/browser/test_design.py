@@ -122,7 +122,7 @@ def test_a_log_brings_its_mdp_and_its_team_in_one_step(visit, tmp_path):
     assert list(map(float, here.numbers())) == pytest.approx(expected, rel=0.1)
     for agent, start in enumerate(logs.STARTS):
         here.type_in("Agents to edit", str(agent))
-        assert f"starts in {start}" in here.text
+        assert f"starting in {start}" in here.text
 
 
 def test_work_ends_when_its_visitor_leaves(visit):

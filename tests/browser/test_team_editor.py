@@ -29,7 +29,7 @@ def test_four_agents_get_four_policies_however_quickly_they_are_clicked(visit):
     here.settle()
     kinds = [policy.kind for policy in here.experiment.policies]
     assert kinds == ["uniform", "action", "greedy", "random"]
-    assert "Agent 3 has random habits" in here.text
+    assert "Agent 3 is on random habits" in here.text
     expect(here.page.get_by_role("combobox", name="Team")).to_have_value("own")
 
 
@@ -92,7 +92,7 @@ def test_agents_are_copied_removed_and_edited_together(visit):
     for name in ("Copy", "Copy", "Agent 0"):
         press(here, name)
     press(here, "Remove", click_count=2)
-    assert [policy.words for policy in here.experiment.policies] == ["plays “fix”"] * 3
+    assert [(x.action, x.weight) for x in here.experiment.policies] == [("fix", 1)] * 3
     press(here, "Agent 2", modifiers=["Shift"])
     here.page.mouse.click(*here.centre("worn, run", ".dot"))
     here.type_in("Agents to edit", "1")

@@ -134,8 +134,8 @@ def test_bounds_and_absences(seed, agents):
     assert 1 <= cover.c_het <= agents
     assert cover.c_het * cover.mu_avg <= 1 + 1e-12
     others = [fq.coverage(mdp, np.delete(policies, k, axis=0)) for k in range(agents)]
-    expected = [[each.mu_avg for each in others], [each.c_het for each in others]]
-    assert np.array(cover.without_each()) == pytest.approx(np.array(expected))
+    found = [cover.mu_avg_without(k) for k in range(agents)]
+    assert found == pytest.approx([each.mu_avg for each in others])
 
 
 @pytest.mark.parametrize(

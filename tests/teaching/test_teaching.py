@@ -64,8 +64,10 @@ def test_a_replayed_round_is_the_engines_own(experiment, first):
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lessons_claim_holds_on_three_seeds_and_its_start_does_not_give_it_away(name):
     lesson = LESSONS[name]
-    for seed in (None, 1, 2):
-        assert holds(lesson.prediction.claim, lesson.outcome(lesson.prediction.at, seed).facts)
+    for seed in (0, 1, 2):
+        reseeded = lesson.replace(experiment=lesson.experiment | {"seed": seed})
+        outcome = reseeded.outcome(lesson.prediction.at)
+        assert holds(lesson.prediction.claim, outcome.facts)
     opening = [control.start for control in lesson.controls]
     assert not holds(lesson.prediction.claim, lesson.outcome(opening).facts)
 

@@ -64,10 +64,10 @@ def follow(place: Any) -> None:
 
 
 def begin(name: str) -> None:
-    """The next page opens on this challenge's start."""
+    """Go to Explore, which opens on this challenge's start."""
     leave()
     own = state.session()
-    own.view = state.carried() | {CHALLENGE: name}
+    own.view, own.leaving_for = state.carried() | {CHALLENGE: name}, "Explore"
     state.kept(_Open).is_chosen = True
 
 

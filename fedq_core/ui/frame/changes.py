@@ -10,7 +10,7 @@ from fedq_core.figures.controls import typed
 from fedq_core.ui import state
 
 GROUPS = ("more", "beyond")
-INITIAL_VALUE = Setting("q0 value", "Initial value", "", (), False, False, False)
+INITIAL_VALUE = Setting("q0 value", "Initial value", "")
 
 Event = Mapping[str, Any]
 

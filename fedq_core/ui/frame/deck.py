@@ -49,7 +49,7 @@ def current() -> tuple[Deck, int]:
     """The deck, which may be empty, and the index of its scene."""
     token = state.viewed(DECK, "")
     deck = story.story() if token == story.NAME else deck_from_token(token) if token else Deck()
-    return deck, max(0, min(state.viewed_number(SCENE, 1), len(deck.scenes)) - 1)
+    return deck, max(0, min(state.choices().number(SCENE, 1), len(deck.scenes)) - 1)
 
 
 def is_on_show() -> bool:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from fedq_core.base.checks import InputError
 from fedq_core.experiment.naming import names
-from fedq_core.figures import coverage
+from fedq_core.figures.coverage import coverage_maps, error_maps
 from fedq_core.figures.latex import runs_table
 from fedq_core.figures.printing import printed
 from fedq_core.runs.budget import summary_cost
@@ -26,8 +26,7 @@ def _downloads() -> None:
     cases = list(dict.fromkeys([*state.pins(), state.case()]))
     runs = dict(zip(names(cases), (work.run(case, state.measure()) for case in cases), strict=True))
     run = runs[names(cases)[cases.index(state.case())]]
-    maps = {"Coverage maps": coverage.coverage_maps(run.federation, width=820, height=560)}
-    maps["Error maps"] = coverage.error_maps(run, width=200 + 320 * len(run.results), height=440)
+    maps = {"Coverage maps": coverage_maps(run.federation), "Error maps": error_maps(run)}
     for name, chart in maps.items():
         contents = {"chart": printed(chart), "name": name}
         views.show("page/save_figure", name, contents, with_plotly=True)

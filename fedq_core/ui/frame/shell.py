@@ -53,6 +53,9 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     deck_strip, task_strip = st.container(key="deck-strip"), st.container(key="task-strip")
     notices = st.container(key="notices")
     own.draw_frame = lambda: None
+    if leaving_for := own.leaving_for:
+        own.leaving_for = ""
+        go_to(leaving_for)
     if (saved_on := share.do_what_was_asked()) in PAGES and saved_on != title:
         go_to(saved_on)
     if scene_on := deck.do_what_was_asked():

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -11,7 +10,6 @@ from fedq_core.base.checks import InputError
 from fedq_core.figures.controls import Control, menu
 from fedq_core.figures.explore import TableHistory, View, has_a_ceiling, share_of_ceiling
 from fedq_core.runs.budget import ceiling_cost
-from fedq_core.runs.measures import AXES
 from fedq_core.runs.recruiting import ceiling_of
 from fedq_core.runs.running import Run
 from fedq_core.ui import state
@@ -24,18 +22,9 @@ MODES = ("look", "world", "team")
 EDITORS = ("picture", "table", "file")
 
 
-@dataclass
-class _Leaving:
-    for_round: int | None = None
-
-
 def show() -> None:
-    if number := state.kept(_Leaving).for_round:
-        state.kept(_Leaving).for_round = None
-        state.set_view("round", str(number))
-        shell.go_to("Inside a round")
     modes = challenge.modes(MODES)
-    mode, view = state.viewed("mode", "look", modes), _chosen_view()
+    mode, view = state.viewed("mode", "look", modes), View.of(state.choices())
     editor = state.viewed("editor", "picture", EDITORS) if mode != "look" else "picture"
     asks_why = state.viewed("why", "off", ("on", "off")) == "on"
     data: dict[str, Any] = {"mode": mode, "modes": modes, "why": asks_why, "verdictHtml": ""}
@@ -82,20 +71,6 @@ def show() -> None:
 def open_mode(mode: str) -> None:
     """For the pages that are no more than an address of a mode."""
     views.show("page/redirect", "redirect", {"mode": mode})
-
-
-def _chosen_view() -> View:
-    step = state.viewed_number("step", -1)
-    return View(
-        state.measure(),
-        state.viewed("axis", "steps", AXES),
-        state.viewed("log_y", "on") == "on",
-        state.viewed("log_x", "off") == "on",
-        state.viewed("team_map", "who", ("who", "mean", "imbalance")),
-        state.viewed("tables", "values", ("values", "error", "policy")),
-        state.viewed_number("skip", 0),
-        None if step < 0 else step,
-    )
 
 
 def _send_table_history(run: Run) -> None:
@@ -145,7 +120,8 @@ def handle_event(event: Mapping[str, Any]) -> None:
             names = dict(enumerate(_docked())) | {int(name[-1]): value}
             state.set_view("present" if shell.presented() else "dock", ",".join(names.values()))
         case {"round": int(number)}:
-            state.kept(_Leaving).for_round = number
+            state.set_view("round", str(number))
+            state.session().leaving_for = "Inside a round"
         case {"team": edit}:
             team.handle(edit)
         case (

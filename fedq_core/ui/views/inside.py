@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from fedq_core.experiment.experiment import Experiment
-from fedq_core.figures.round import LONGEST_ROUND, chosen_pair, round_view, rounds_to_play
+from fedq_core.figures.round import (
+    LONGEST_ROUND,
+    chosen_pair,
+    chosen_round,
+    round_view,
+    rounds_to_play,
+)
 from fedq_core.runs.budget import replay_cost
 from fedq_core.runs.federation import Federation
 from fedq_core.runs.results import rounds_of
@@ -21,10 +27,8 @@ class _Position:
 
 def show(experiment: Experiment, federation: Federation) -> None:
     """The chosen round, and a few after it to play on into."""
-    schedule, memory = experiment.schedule, state.kept(_Position)
-    # By a twentieth of the way there is usually something to see in the tables.
-    number = min(max(state.viewed_number("round", 1 + schedule.rounds // 20), 1), schedule.rounds)
-    wanted, (number, count) = number, rounds_to_play(experiment, federation, number)
+    wanted, memory = chosen_round(experiment, state.choices()), state.kept(_Position)
+    number, count = rounds_to_play(experiment, federation, wanted)
     if number < wanted:
         later = f"Rounds of over {LONGEST_ROUND:,} steps are too long to replay"
         text.say(f"{later}, so this is round {number:,}, the last before them.", kind="note")
@@ -32,7 +36,7 @@ def show(experiment: Experiment, federation: Federation) -> None:
     with work.gate(cost, "Replaying up to this round…", key) as report:
         rounds = rounds_of(experiment, federation, number, count, report)
 
-    pair = chosen_pair(federation, rounds[0], state.viewed_number("pair", -1))
+    pair = chosen_pair(federation, rounds[0], state.choices())
     if memory.round != number:
         memory.round, memory.jumps = number, memory.jumps + 1
 

@@ -18,14 +18,9 @@ from fedq_core.ui.kit import text, views, watching, work
 @dataclass
 class _Leaving:
     for_explore: bool = False
-    for_challenge: str = ""
 
 
 def show() -> None:
-    if chosen_challenge := state.kept(_Leaving).for_challenge:
-        state.kept(_Leaving).for_challenge = ""
-        challenge.begin(chosen_challenge)
-        shell.go_to("Explore")
     watching.rerun_on_edit()
     own, files = state.session(), lesson_files()
     slips, place = st.container(key="slips"), st.container(key="lesson")
@@ -65,4 +60,5 @@ def show() -> None:
 def _handle_event(event: Mapping[str, Any]) -> None:
     state.session().view |= {str(name): str(value) for name, value in event["choices"].items()}
     state.kept(_Leaving).for_explore = event.get("explore") is True
-    state.kept(_Leaving).for_challenge = str(event.get("challenge", ""))
+    if name := event.get("challenge"):
+        challenge.begin(str(name))

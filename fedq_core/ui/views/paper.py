@@ -11,7 +11,6 @@ from fedq_core.figures.paper import draws_chart, paper_figure
 from fedq_core.runs import cache
 from fedq_core.runs.budget import mixing_cost
 from fedq_core.teaching import paper, theory
-from fedq_core.ui import state
 from fedq_core.ui.kit import text, views, widgets, work
 
 TITLES = {
@@ -27,12 +26,17 @@ def figures() -> None:
         own_tables = widgets.view_toggle(
             "Each agent draws its own initial table", "own_tables", default=True
         )
+        draws = {str(draw): f"Draw {draw} of the MDP" for draw in range(paper.DRAWS)}
+        chosen = widgets.view_choice(
+            st.selectbox, "The draw to show", "draw", draws, width=200, label_visibility="collapsed"
+        )
     text.say(
-        "Both are our inference, not the authors' statement, and so is η = 0.05 in Figures 4 and "
-        "5. Switch both off for the paper's text, which pays in state 1 and has one initial table.",
+        "Both switches are our inference, not the authors' statement, and so is η = 0.05 in "
+        "Figures 4 and 5. Turn both off for the paper's text, which pays in state 1 and has one "
+        "initial table.",
         kind="note",
     )
-    draw = int(state.viewed("draw", "0", [str(each) for each in range(paper.DRAWS)]))
+    draw = int(chosen)
     with work.gate(paper.COST, "Simulating the paper's experiments…") as report:
         computed = {n: paper.reproduce(n, own_tables, on_arrival, draw, report) for n in TITLES}
     text.say(paper.headline(*computed.values()), kind="verdict")
@@ -53,21 +57,11 @@ def _draws(own_tables: bool, on_arrival: bool, shown: int) -> None:
     """The other draws follow the figures, which need not wait for them."""
     title = "How much the draw of the MDP matters"
     text.say(title, kind="lead")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.say(
-            f"The authors' random MDP is not published. The dots are our first {paper.DRAWS} "
-            "draws, with a ring on the one shown above:",
-            kind="note",
-        )
-        draws = {str(draw): str(draw) for draw in range(paper.DRAWS)}
-        widgets.view_choice(
-            st.segmented_control,
-            "The draw to show",
-            "draw",
-            draws,
-            required=True,
-            label_visibility="collapsed",
-        )
+    text.say(
+        f"The authors' random MDP is not published. The dots are our first {paper.DRAWS} draws, "
+        "with a ring on the one shown above.",
+        kind="note",
+    )
     views.give_head_start()
     with work.gate(paper.DRAWS_COST, "Trying other draws of the MDP…") as report:
         gaps = cache.shared().fetch(

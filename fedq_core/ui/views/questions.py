@@ -72,7 +72,7 @@ def _cheapest(experiment: Experiment) -> Asked:
         "Target",
         "sweep target",
         experiment.target,
-        lambda value: state.change(target=value),
+        lambda value: state.adopt(state.current().replace(target=value)),
         options=sorted({*target.stops, experiment.target}, reverse=True),
         format_func=lambda share: f"{100 * share:g}% of the first error",
         width=240,

@@ -12,12 +12,12 @@ from fedq_core.base.words import readable
 from fedq_core.environments.classics import CLASSICS
 from fedq_core.environments.grid import GOAL, START, parse_map
 from fedq_core.experiment import painting
-from fedq_core.experiment.drafts import MOST_ROWS, Draft
+from fedq_core.experiment.drafts import MOST_ROWS, Draft, as_graph
 from fedq_core.experiment.environments import CATALOGUE, Environment, Grid, Table, catalogue_name
 from fedq_core.experiment.experiment import Experiment
 from fedq_core.explain.run import mdp_warnings
 from fedq_core.figures.controls import Control, control, menu, of_setting, remark, typed
-from fedq_core.figures.mdp_editor import draft_fits_a_graph, fits_a_graph, mdp_editor, optimum
+from fedq_core.figures.mdp_editor import mdp_editor, optimum
 from fedq_core.formats.files import WRITERS
 from fedq_core.markov.optimum import solve
 from fedq_core.runs.budget import check_size, export_cost
@@ -31,7 +31,7 @@ from fedq_core.ui.kit import tables, widgets, work
 LONGEST_SIDE = 100
 BLANK_GRID, BLANK_GRAPH = "New grid", "New graph"
 SIDES = {
-    name: Setting(name, name.title(), "", (*range(1, 13), 15, 20, 30), True, False, False)
+    name: Setting(name, name.title(), "", (*range(1, 13), 15, 20, 30), whole=True)
     for name in ("rows", "columns")
 }
 
@@ -41,7 +41,7 @@ def contents(experiment: Experiment, built: BuiltEnvironment, editor: str) -> di
     can_be_typed = draft is not None or (_models(world) == 1 and len(mdp.pair) <= MOST_ROWS)
     is_grid = isinstance(world, Grid) and not draft
     if editor == "picture" and can_be_typed and not is_grid:
-        fits = draft_fits_a_graph(draft) if draft else fits_a_graph(mdp)
+        fits = draft.fits_a_graph if draft else as_graph(world, mdp)
         editor = "graph" if fits else "table" if draft else editor
     options = {
         name: name for name in (*CATALOGUE, BLANK_GRID, BLANK_GRAPH, *state.earlier_worlds())
@@ -65,10 +65,10 @@ def contents(experiment: Experiment, built: BuiltEnvironment, editor: str) -> di
 
 def handle(event: Mapping[str, Any]) -> None:
     e = state.current()
-    world, grid = e.environment, e.environment if isinstance(e.environment, Grid) else Grid()
+    world = e.environment
     match event:
-        case {"stroke": {"cells": cells, "brush": brush, "reward": reward}}:
-            _set_world(painting.painted(grid, [(r, c, brush) for r, c in cells], reward))
+        case {"stroke": {"cells": cells, "brush": brush, "reward": reward}} if world.kind == "grid":
+            _set_world(painting.painted(world, [(r, c, brush) for r, c in cells], reward))
         case {"draft": {"paste": _} as paste}:
             uploads.take_paste(paste)
         case {"draft": fields}:
@@ -82,8 +82,8 @@ def handle(event: Mapping[str, Any]) -> None:
                 _set_world(CATALOGUE.get(name, Grid()))
             state.set_view("editor", "picture")
             state.forget_before()
-        case {"set": side, "value": value}:
-            changes.adopt(event, e.replace(environment=_resized(grid, side, value)))
+        case {"set": side, "value": value} if world.kind == "grid":
+            changes.adopt(event, e.replace(environment=_resized(world, side, value)))
         case {"world": "copy"} if layout := build_environment(e).layout:
             _set_world(Grid(map=layout.rows, episodic=True))
         case {"world": "first model"}:
@@ -184,8 +184,6 @@ def _remarks(e: Experiment, built: BuiltEnvironment, editor: str) -> Iterator[di
             yield remark("Under Territories, each agent starts in its own, and not at S.")
     elif editor == "picture" and built.layout:
         yield remark("", "Paint a grid with this map", {"world": "copy"})
-    elif editor == "picture":
-        yield remark("", "Edit it as a table", {"view": "editor", "value": "table"})
     yield from map(remark, mdp_warnings(mdp))
     if mdp.absorbing.any() and not (mdp.absorbing | mdp.terminal).all() and _models(world) == 1:
         yield remark("", "Make the states that only loop back terminal", {"world": "end loops"})
