@@ -18,6 +18,8 @@ from fedq_core.runs.measures import paired_difference
 from fedq_core.runs.running import Run
 from fedq_core.runs.statistics import mean_interval
 
+NAMED_PAIRS = 3
+
 
 def mixing_time(t_mix: float) -> str:
     if math.isinf(t_mix):
@@ -25,10 +27,10 @@ def mixing_time(t_mix: float) -> str:
     return f"{t_mix!r} steps" if isinstance(t_mix, MoreThan) else counted(int(t_mix), "step")
 
 
-def _pairs(mdp: MDP, mask: np.ndarray, limit: int = 3) -> str:
+def _pairs(mdp: MDP, mask: np.ndarray) -> str:
     pairs = np.flatnonzero(mask)
-    names = "; ".join(mdp.pair_name(pair) for pair in pairs[:limit])
-    return f"{counted(len(pairs), 'pair')} ({names}{'; …' if len(pairs) > limit else ''})"
+    names = "; ".join(mdp.pair_name(pair) for pair in pairs[:NAMED_PAIRS])
+    return f"{counted(len(pairs), 'pair')} ({names}{'; …' if len(pairs) > NAMED_PAIRS else ''})"
 
 
 def federation_caveats(federation: Federation) -> list[str]:

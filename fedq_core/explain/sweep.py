@@ -17,7 +17,7 @@ from fedq_core.runs.budget import Cost
 from fedq_core.runs.statistics import mean_interval
 from fedq_core.sweeps.contests import Contest, contests
 from fedq_core.sweeps.frames import point_of
-from fedq_core.sweeps.frontier import FRONTIER, STEPS, UPLOADS
+from fedq_core.sweeps.frontier import STEPS, UPLOADS
 from fedq_core.sweeps.slopes import FITTED
 from fedq_core.sweeps.study import Study
 from fedq_core.sweeps.values import SETTINGS, point_name, value_name
@@ -33,8 +33,6 @@ def sweep_verdict(study: Study, results: "pd.DataFrame", shown: str = "error") -
     fits = [fit for fit in slopes(study, results) if fit.quantity == shown]
     if sentence := _slopes(fits):
         return sentence
-    if shown == FRONTIER:
-        return advice(study, results)[0]
     if shown in (STEPS, UPLOADS):
         return least_cost(study, results, shown)
     if results["method"].nunique() == 1:

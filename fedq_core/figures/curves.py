@@ -53,7 +53,7 @@ def error_curves(
 ) -> Chart:
     """The `current` run stands out, and `before` is drawn faintly under it.
 
-    More than two runs get a panel for each method, unless `letters` marks the others' curves.
+    `letters` mark the others' curves. With no current run, three or more get a panel per method.
 
     A curve that reaches 0 makes the y axis linear. Names too long to stand beside the curves go
     into a key.
@@ -65,7 +65,7 @@ def error_curves(
     means = np.concatenate([curve.mean.mean for curve in curves] or [np.zeros(1)])
     log_y = log_y and bool(means.min() > 0)
     methods = list(dict.fromkeys(curve.method for curve in curves))
-    faceted = len(runs) > 2 and len(methods) > 1 and letters is None
+    faceted = len(runs) > 2 and len(methods) > 1 and current is None
     panels = [[c for c in curves if c.method == m] for m in methods] if faceted else [curves]
 
     level, target = 0.0, ""
@@ -109,7 +109,7 @@ def error_curves(
         labelled = [(curve, text) for curve, text in zip(panel, texts[i], strict=True) if text]
         ends = [(max(c.x[-1], edge), c.mean.mean[-1], c.ink) for c, _ in labelled]
         words = [text for _, text in labelled]
-        notes += end_labels(ends, words, span, pixels, log_x, log_y, f"x{number}")
+        notes += _end_labels(ends, words, span, pixels, log_x, log_y, f"x{number}")
         if faceted:
             notes.append(_panel_title(panel[0].method, f"x{number}"))
         if level:
@@ -268,14 +268,14 @@ def _panel_title(method: str, x_axis: str) -> Trace:
     }
 
 
-def end_labels(
+def _end_labels(
     ends: Sequence[tuple[float, float, str]],
     texts: Sequence[str],
     span: tuple[float, float],
     pixels: float,
-    log_x: bool = False,
-    log_y: bool = False,
-    x_axis: str = "x",
+    log_x: bool,
+    log_y: bool,
+    x_axis: str,
 ) -> list[Trace]:
     """A label to the right of each (x, y, colour), moved as little as keeps them apart."""
     if not ends:

@@ -258,7 +258,6 @@ def _numbers(federation: Federation) -> list[dict[str, str]]:
             "scale": f"{visitors} visitor{'s' * (visitors != '1')} per move" if K > 1 else "",
             "help": "The busiest agent's μ over the team's mean μ, where that is largest. "
             f"{VISITORS} {SHARE}",
-            "view": "imbalance",
         },
         {
             "symbol": "μ avg",
@@ -267,14 +266,12 @@ def _numbers(federation: Federation) -> list[dict[str, str]]:
             "scale": share_of_ceiling(federation),
             "key": federation.key,
             "help": f"The team's mean μ, at the pair where that is smallest. {BEST} {SHARE}",
-            "view": "mean",
         },
         {
             "symbol": "μ min",
             "value": readable(cover.mu_min, 2),
             "name": "any agent's rarest share",
             "help": f"The smallest μ of any one agent at any pair. {SHARE}",
-            "view": "who",
         },
     ]
 

@@ -1,7 +1,7 @@
 """The roles that a table's columns can have, and the usual headings of each."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 WIDE = "wide"  # holds the chance of the next state, or of the action, that heads it
 ENDINGS = ("done", "terminated", "done_or_truncated")
@@ -68,13 +68,9 @@ def roles_in(row: Sequence[str]) -> dict[str, int]:
     return {role: i for i, cell in reversed(list(enumerate(row))) if (role := role_of(cell))}
 
 
-def assigned(
-    header: Sequence[str], given: Mapping[int, str | None], allowed: Collection[str] = TITLES
-) -> list[str | None]:
+def assigned(header: Sequence[str], given: Mapping[int, str | None]) -> list[str | None]:
     """Each column's role. One that the user gives is taken from a column that is named for it."""
     taken = set(given.values())
     taken |= {"reward", "cost"} if taken & {"reward", "cost"} else set()
-    usual = [
-        role if role in allowed and role not in taken else None for role in map(role_of, header)
-    ]
+    usual = [None if role in taken else role for role in map(role_of, header)]
     return [given.get(column, role) for column, role in enumerate(usual)]

@@ -223,13 +223,13 @@ def case_of(preset: str, settings: Settings) -> Case:
     return Case(experiment, bool(tuned))
 
 
-def check_text(place: str, text: str, facts: Facts | None = None) -> None:
-    """Refuse a text whose formulas cannot be typeset, or whose {{facts}} would not be filled in."""
-    if slip := _slip_in(place, text, facts):
+def check_text(place: str, text: str) -> None:
+    """Refuse a text that is shown before any run, if it has {{facts}} or a faulty formula."""
+    if slip := _slip_in(place, text, {}):
         raise InputError(slip)
 
 
-def _slip_in(place: str, text: str, facts: Facts | None) -> str:
+def _slip_in(place: str, text: str, facts: Facts) -> str:
     """What would be printed as it was typed, and not as it was meant. Worse is refused."""
     with located(place):
         markup = as_html(text := filled(text, facts) if facts else text)

@@ -8,6 +8,7 @@ import pytest
 import fedq_core as fq
 from fedq_core.cli import main
 from fedq_core.experiment.history import EditorState
+from fedq_core.experiment.naming import Case
 from fedq_core.experiment.snapshot import Snapshot
 from fedq_core.figures.deck import scene_cost, scene_view
 from fedq_core.teaching.decks import Deck, Scene, deck_from_token
@@ -60,6 +61,13 @@ def test_the_storys_round_and_sweeps_bear_out_their_captions():
     study = saying("Linear speedup").sweep.study
     rows = fq.sweep(study.experiment, study.vary)
     assert -1.4 < np.polyfit(np.log(rows["agents"]), np.log(rows["mse"]), 1)[0] < -1
+
+
+def test_a_scene_with_several_pins_has_the_one_panel_that_its_view_can_label():
+    now = fq.example("blessing").replace(steps=300, runs=2)
+    work = EditorState(now, pins=tuple(Case(now.replace(tau=tau)) for tau in (10, 30)))
+    curves = scene_view(Scene.of(Snapshot(work, "Explore"), "", "tau"), now)["data"]["curves"]
+    assert {trace["xaxis"] for trace in curves["data"]} == {"x"}
 
 
 def test_no_scene_of_the_story_waits_for_a_click():

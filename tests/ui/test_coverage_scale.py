@@ -13,6 +13,12 @@ def scales(app):
     return [x.get("scale") for x in shown_by(app, "workbench/workbench")["run"]["team"]["numbers"]]
 
 
+def late_scales(app):
+    return [
+        x["ceiling"]["scale"] for name, x in sent(app) if name == "page/feed" and "ceiling" in x
+    ]
+
+
 def remarks(app):
     return " ".join(x["html"] for x in shown_by(app, "workbench/workbench")["team"]["remarks"])
 
@@ -21,7 +27,7 @@ def test_the_ceiling_follows_the_curves_and_is_then_known_at_any_heterogeneity()
     cache.shared().clear()
     app = open_page(experiment=BLESSING)
     assert scales(app) == ["1.4 visitors per move", "", None]
-    assert shown_by(app, "explore/ceiling")["scale"] == "63% of the best team's"
+    assert late_scales(app) == ["63% of the best team's"]
     alike = open_page(experiment=BLESSING.replace(h=0))
     assert scales(alike)[:2] == ["9 visitors per move", "63% of the best team's"]
 
@@ -30,7 +36,7 @@ def test_no_ceiling_is_claimed_where_it_is_no_bound_or_would_be_slow():
     large = {"map": ["G" + "." * 69] * 70, "agents": 1}
     for changes in ({"world_heterogeneity": 0.5}, {"greed": 0.5}, large):
         app = open_page(experiment=BLESSING.replace(**changes))
-        assert not scales(app)[1] and "explore/ceiling" not in dict(sent(app))
+        assert not scales(app)[1] and not late_scales(app)
 
 
 def test_an_added_agent_is_the_recruit_and_one_undo_takes_it_away():

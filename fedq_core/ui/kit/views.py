@@ -80,6 +80,11 @@ def show(
     return [event for _, event in sent["list"]] if sent else []
 
 
+def feed(key: str, **fields: object) -> None:
+    """Send a view what it need not wait for, through the fields of web/lib/store.js."""
+    show("page/feed", key, fields)
+
+
 def chart(figure: Chart, key: str, alt: str) -> None:
     """Show a Plotly chart."""
     show("page/chart_view", key, {"chart": figure, "alt": alt}, with_plotly=True)

@@ -77,7 +77,7 @@ def _send_table_history(run: Run) -> None:
     """It follows the curves, which need not wait for it."""
     history, key = TableHistory(run), f"frames {run.experiment.digest}"
     with work.gate(history.cost, "Recording the first run…", key) as report:
-        views.show("explore/table_history", "frames", history.tables(report))
+        views.feed("frames", history=history.tables(report))
 
 
 def _send_ceiling(run: Run) -> None:
@@ -86,8 +86,8 @@ def _send_ceiling(run: Run) -> None:
     if has_a_ceiling(federation) and cost.is_slight:
         with suppress(InputError), work.gate(cost, "Finding the best possible coverage…"):
             ceiling_of(federation)
-        contents = {"key": federation.key, "scale": share_of_ceiling(federation)}
-        views.show("explore/ceiling", "ceiling", contents)
+        scale = share_of_ceiling(federation)
+        views.feed("ceiling", ceiling={"key": federation.key, "scale": scale})
 
 
 def _docked() -> list[str]:

@@ -69,7 +69,7 @@ def compute(asked: Asked) -> dict[int, Rows]:
                 finished[index] = rows
                 if time.monotonic() > due or len(finished) == study.size:
                     with feed:
-                        views.show("sweeps/progress", f"swept {len(finished)}", view.data(finished))
+                        views.feed(f"swept {len(finished)}", sweep=view.data(finished))
                     due = time.monotonic() + REDRAW_SECONDS
     control.empty()
     return finished

@@ -1,5 +1,6 @@
 // The map of who goes where: each place in its busiest agent's colour, the greyer the more evenly it is shared.
 import { agentColour, blank, css, grey, inkOn, mixed } from "../lib/colour.js";
+import { apart } from "../mdp_view/diagram_routes.js";
 import { shareScale, tint } from "./share_maps.js";
 
 const MOST_BADGES = 40;
@@ -45,14 +46,14 @@ function drawBadges(picture, team, owned, lit) {
   const radius = owned.size > 12 || mdp.kind === "graph" ? 8 : 9.5;
   const taken = isGrid ? mdp.letters.map(([x, y]) => [x * scale, y * scale]) : [];
   /** @type {(gap: number) => (point: Point) => boolean} */
-  const isFree = (gap) => (point) => taken.every((other) => distance(point, other) >= gap * radius);
+  const isFree = (gap) => (point) => taken.every((other) => apart(point, other) >= gap * radius);
   const patches = [...owned].flatMap(([agent, places]) =>
     patchesOf([...places.values()], picture, isInDisc).map((points) => ({ agent, points })),
   );
   for (const { agent, points } of patches.slice(0, MOST_BADGES)) {
     const heart = heartOf(points, REACH * scale);
-    const near = points.sort((a, b) => distance(a, heart) - distance(b, heart)).slice(0, 200);
-    const isAmongThem = isGrid && distance(near[0], heart) < 0.75 * scale;
+    const near = points.sort((a, b) => apart(a, heart) - apart(b, heart)).slice(0, 200);
+    const isAmongThem = isGrid && apart(near[0], heart) < 0.75 * scale;
     const corners = isGrid ? near.map(([x, y]) => [x - 0.33 * scale, y - 0.33 * scale]) : [];
     const at = [...(isAmongThem ? [heart] : []), ...near].find(isFree(1.85)) ?? corners.find(isFree(1.3));
     if (!at) continue;
@@ -88,15 +89,13 @@ function patchesOf(points, { mdp, scale }, isInDisc) {
   for (let rest = points; rest.length; ) {
     const heart = heartOf(rest, REACH * scale);
     /** @param {Point} point */
-    const isNear = (point) => distance(point, heart) <= REACH * scale;
+    const isNear = (point) => apart(point, heart) <= REACH * scale;
     patches.push(rest.filter(isNear));
     rest = rest.filter((point) => !isNear(point));
   }
   return patches.sort((a, b) => b.length - a.length).filter((patch, i) => !i || patch.length >= LEAST_PATCH);
 }
 
-/** @param {Point} a @param {Point} b */
-const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 /** @param {Point[]} points */
 const middle = (points) => [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
 
@@ -106,7 +105,7 @@ const middle = (points) => [0, 1].map((axis) => points.reduce((sum, point) => su
  */
 function heartOf(points, reach) {
   const all = middle(points);
-  let heart = points.reduce((a, b) => (distance(b, all) < distance(a, all) ? b : a));
-  for (let step = 0; step < 8; step++) heart = middle(points.filter((point) => distance(point, heart) <= reach));
+  let heart = points.reduce((a, b) => (apart(b, all) < apart(a, all) ? b : a));
+  for (let step = 0; step < 8; step++) heart = middle(points.filter((point) => apart(point, heart) <= reach));
   return heart;
 }

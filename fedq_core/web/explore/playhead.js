@@ -94,12 +94,11 @@ export class Playhead {
   measure() {
     const { data, $ } = this.runView;
     const chart = this.runView.curves.box;
-    const y = chart._fullLayout.yaxis;
+    const { xaxis: x, yaxis: y } = chart._fullLayout;
     const skipped = Number(data.view.log_x); // a logarithmic axis has no step 0
     this.lines = chart._fullData
       .filter((trace) => trace.meta)
       .map((trace) => {
-        const x = chart._fullLayout[trace.xaxis.replace("x", "xaxis")];
         const points = data.timeline.slots.map((slot) => {
           const at = Math.max(0, slot - skipped);
           return {

@@ -221,8 +221,7 @@ export default class RunView {
  * @param {Chart["layout"]} layout @param {number} enlarged
  */
 function bare(layout, enlarged) {
-  for (const [name, axis] of Object.entries(layout)) {
-    if (!/^[xy]axis/.test(name)) continue;
+  for (const axis of [layout.xaxis, layout.yaxis]) {
     Object.assign(axis, { title: undefined, fixedrange: true, automargin: false, tickfont: { size: 13 * enlarged } });
   }
   for (const note of layout.annotations) note.font.size *= enlarged;

@@ -28,7 +28,7 @@ export class TeamPanel {
       const [pair, { mean, drawn, owner }] = [this.canvas.picture?.pairAt(event) ?? -1, this.team];
       if (this.shows === "who" && mean[pair] > 0 && drawn.includes(owner[pair])) this.choose(owner[pair], event);
     };
-    runView.$(".large .tabs").onclick = runView.$(".numbers").onclick = (event) => {
+    runView.$(".large .tabs").onclick = (event) => {
       const map = buttonOf(event)?.value;
       if (!map) return;
       this.show(map);
@@ -69,12 +69,12 @@ export class TeamPanel {
     const state = JSON.stringify([team.numbers, team.mostUneven, team.rarest, store.ceiling]);
     if (state === this.numbered) return;
     this.numbered = state;
-    const numbers = team.numbers.map(({ symbol, value, was, name, scale, key, help, view }) => {
-      const mark = { imbalance: team.mostUneven !== null && "◇ ", mean: team.rarest !== null && "○ " }[view] || "";
+    const numbers = team.numbers.map(({ symbol, value, was, name, scale, key, help }) => {
+      const mark = { "C het": team.mostUneven !== null && "◇ ", "μ avg": team.rarest !== null && "○ " }[symbol] || "";
       const lines = [was ? make("em", {}, `${mark}was ${was}`) : make("span", {}, mark + name)];
       const late = key && store.ceiling?.key === key ? store.ceiling.scale : "";
       if (scale || key) lines.push(make("span", { className: "scale" }, scale || late || "\xa0"));
-      return make("button", { value: view, title: help }, formulaOf(symbol, value), ...lines);
+      return make("div", { title: help }, formulaOf(symbol, value), ...lines);
     });
     this.runView.$(".numbers").replaceChildren(...numbers);
   }

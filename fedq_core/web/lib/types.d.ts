@@ -124,7 +124,6 @@ interface CoverageNumber {
   scale?: string;
   key?: string;
   help: string;
-  view: string;
 }
 
 /** figures.explore.team */
@@ -163,7 +162,7 @@ interface Timeline {
   steps: number[];
   rounds: number[];
   runs: number;
-  methods: { name?: string; label: string; colour: string }[];
+  methods: { label: string; colour: string }[];
   served: boolean;
   answer: string;
   optimum: Values;
