@@ -39,7 +39,7 @@ def pair_maps(
 
     The colours are logarithmic. An exact 0 has a colour of its own, which is labelled `zero`.
     """
-    team, grid, panels = federation.team, federation.layout, [*large, *small]
+    team, grid, panels = federation.team, federation.built.layout, [*large, *small]
     values = np.where(team.live, [panel.values for panel in panels], np.nan)
     colours, colour_axis = _colours(values, quantity, zero)
     canvases = [Canvas.of(team.mdp, grid, gaps) for gaps in (False, True)]

@@ -58,10 +58,6 @@ class Federation:
     world_gaps: WorldGaps | None  # None if all live in one world
 
     @property
-    def layout(self) -> Layout | None:
-        return self.built.layout
-
-    @property
     def nbytes(self) -> int:
         outcomes = sum(len(world.pair) for world in self.team.worlds)
         return 4 * self.policies.nbytes + 2 * self.team.starts.nbytes + 100 * outcomes
