@@ -1,6 +1,7 @@
 """The one sentence about a run, and the one about its team. Here a pair is called a move."""
 
 from fedq_core.base.words import counted, readable
+from fedq_core.explain.beyond import percent, switched_on
 from fedq_core.markov.coverage import Coverage
 from fedq_core.runs.measures import STUCK, paired_difference, trend
 from fedq_core.runs.running import Run
@@ -48,7 +49,7 @@ def verdict(run: Run, measure: str = "error") -> str:
     if ends[second] < AS_A_RATIO * ends[best]:
         return f"{claim}, which is more than the noise."
     if (best, second) == ("imavg", "eqavg") and ends[best] and trend(values[second]) == "falling":
-        return f"{claim}{_outvoted(run)}."
+        return f"{claim}{_unevenness(run)}."
     return f"{claim}."
 
 
@@ -63,18 +64,24 @@ def _unvisited(run: Run, name: str) -> str:
     return ""
 
 
-def _outvoted(run: Run) -> str:
-    """EqAvg is behind though its η is no smaller, and some agent has far more than its share."""
-    cover, K = run.coverage, len(run.federation.team)
+def _unevenness(run: Run) -> str:
+    """How unevenly the agents share the moves. It is a fact of the coverage, and no cause.
+
+    Causes are left to Why?, which tries them. Where the run has a rival explanation that the
+    coverage does not show, even this would mislead.
+    """
+    cover = run.coverage
     if (
         cover.c_het < UNEVEN
-        or run.experiment.attendance < 1
+        or switched_on(run.experiment).keys() - {"pace_heterogeneity", "exact_targets"}
         or run.methods["eqavg"].eta < run.methods["imavg"].eta
     ):
         return ""
-    who = "only" if cover.exclusive.any() else "busiest"
-    fate = "has just half the vote" if K == 2 else f"is outvoted {K - 1:,} to 1"
-    return f", where a move's {who} visitor {fate}"
+    if lone := int(cover.exclusive[:, cover.live].sum()):
+        moves = f"{lone:,} of {counted(int(cover.live.sum()), 'move')}"
+        return f", where {moves} {'has' if lone == 1 else 'have'} only one visitor"
+    share = percent(cover.c_het / len(cover.mu))
+    return f", where one agent makes {share} of some move's visits"
 
 
 def coverage_headline(cover: Coverage) -> str:

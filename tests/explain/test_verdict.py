@@ -114,16 +114,22 @@ def check_verdict(run, measure):
     assert are_the_two_lowest(low, high)
     assert rest == ", in this one run" if runs == 1 else significant(low, high)
     if runs > 1 and rest not in ("", ", which is more than the noise"):
-        who, votes = re.fullmatch(
-            r", where a move's (\w+) visitor "
-            r"(?:is outvoted (?!1 )(\d+) to 1|has just half the vote)",
-            rest,
-        ).groups()
-        assert (high, int(votes or 1)) == ("EqAvg", len(run.policies) - 1)
-        assert (who == "only") == ((run.coverage.mu > 0).sum(axis=0) == 1).any()
-        assert curves[high][:, -1].mean() < curves[high][:, -len(curves[high].T) // 3].mean()
-        return "cause"
+        check_unevenness(run, rest)
+        assert (low, high) == ("ImAvg", "EqAvg")
+        return "coverage"
     return kind
+
+
+def check_unevenness(run, clause):
+    mu, e = run.coverage.mu[:, run.coverage.live], run.experiment
+    if found := re.fullmatch(r", where (\d+) of (\d+) moves? ha(?:s|ve) only one visitor", clause):
+        lone = (mu > 0).sum(axis=0) == 1
+        assert (int(found[1]), int(found[2])) == (lone.sum(), len(lone))
+    else:
+        found = re.fullmatch(r", where one agent makes (\S+)% of some move's visits", clause)
+        tried = mu[:, mu.any(axis=0)]
+        assert about(found[1], 100 * (tried / tried.sum(axis=0)).max())
+    assert not (e.faulty or e.world_heterogeneity or e.attendance < 1)
 
 
 def check_headline(cover):
@@ -150,6 +156,20 @@ def test_the_verdicts_of_300_random_experiments_are_true():
         check_headline(run.coverage)
         kinds |= {check_verdict(run, "error"), check_verdict(run, rng.choice(list(NOUNS)))}
     assert len(kinds) == 9  # every kind of sentence was put to the test
+
+
+@pytest.mark.parametrize(
+    ("changes", "ending"),
+    [
+        ({}, "of 144 moves have only one visitor."),
+        ({"heterogeneity": 0.95}, "of some move's visits."),
+        ({"upload_top": 16}, "than EqAvg."),
+    ],
+)
+def test_the_verdict_describes_the_coverage_and_names_no_cause(changes, ending):
+    run = fq.run(fq.example("blessing").replace(**changes))
+    check_verdict(run, "error")
+    assert verdict(run).endswith(ending)
 
 
 @pytest.mark.parametrize("seed", range(5))
