@@ -61,7 +61,7 @@ def error_curves(
     one_of("axis", axis, AXES)
     curves = _curves(runs, measure, axis, int(log_x), current)
     earlier = _curves({"before": before}, measure, axis, int(log_x), "") if before else []
-    earlier = [curve for curve in earlier if curve.method in {each.method for each in curves}]
+    earlier = [curve for curve in earlier if _is_worth_drawing(curve, curves)]
     means = np.concatenate([curve.mean.mean for curve in curves] or [np.zeros(1)])
     log_y = log_y and bool(means.min() > 0)
     methods = list(dict.fromkeys(curve.method for curve in curves))
@@ -168,6 +168,16 @@ def _curves(
     return curves
 
 
+def _coincide(one: _Curve, other: _Curve) -> bool:
+    return np.array_equal(one.x, other.x) and np.array_equal(one.values, other.values)
+
+
+def _is_worth_drawing(earlier: _Curve, curves: Sequence[_Curve]) -> bool:
+    """A curve from before needs its method on show, and no pin that draws it already."""
+    own = [curve for curve in curves if curve.method == earlier.method]
+    return bool(own) and not any(_coincide(earlier, curve) for curve in own if not curve.main)
+
+
 def _span(curves: Sequence[_Curve], means: Floats, level: float, log: bool) -> tuple[float, float]:
     """The range of the y axis, in decades if it is logarithmic."""
     highs = [np.minimum(np.nan_to_num(c.mean.high), 2 * c.mean.mean).max() for c in curves]
@@ -224,10 +234,15 @@ def _end(curve: _Curve) -> str:
 def _label(
     curve: _Curve, curves: Sequence[_Curve], earlier: Sequence[_Curve], letters: Mapping[str, str]
 ) -> str:
-    """The end of the current run's curve and its news, or the letter and the end of a pin's."""
+    """The end of the current run's curve and its news, or the letter and the end of a pin's.
+
+    Pins' curves that coincide share one label, and have none under a curve of the current run.
+    """
     if not curve.main and curve.name in letters:
-        is_hidden = any(c.main and np.array_equal(c.values, curve.values) for c in curves)
-        return "" if is_hidden else f"{letters[curve.name]}: {_end(curve)}"
+        same = [each for each in curves if _coincide(each, curve)]
+        if same[0] is not curve or any(each.main for each in same):
+            return ""
+        return f"{', '.join(dict.fromkeys(letters[each.name] for each in same))}: {_end(curve)}"
     was = [_end(c) for c in earlier if c.method == curve.method and _end(c) != _end(curve)]
     news = f"was {was[0]}" if was else _ending(curve)
     name = style.method_label(curve.method)

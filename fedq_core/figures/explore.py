@@ -166,6 +166,7 @@ def run_view(
     rates = [
         f"{each.label} {each.eta:g}" for each in run.methods.values() if run.tuned and each.has_eta
     ]
+    pinned = [each.experiment for name, each in compared.items() if name != current]
     is_log = curves["layout"]["yaxis"]["type"] == "log"
     silent = [
         run.methods[m].label for m, r in run.results.items() if not getattr(r, view.axis).any()
@@ -189,7 +190,7 @@ def run_view(
                 *(f"{x} sends nothing" for x in silent[:1]),
             ]
         ),
-        "before": before is not None,
+        "before": before is not None and before.experiment not in pinned,
         "pins": [],
         "large": False,
     }

@@ -56,6 +56,23 @@ def test_six_pins_travel_to_every_page_and_a_seventh_is_refused():
     assert run_view(there) == run_view(app)
 
 
+def test_a_curve_that_pins_and_before_have_in_common_is_labelled_once():
+    def labels():
+        notes = run_view(app)["curves"]["layout"]["annotations"]
+        return [plain(note["text"]) for note in notes]
+
+    base = SHORT.replace(methods=["eqavg", "imavg"], etas={"eqavg": 0.5})
+    eqavg, imavg = map(readable, fq.run(base).summary()["error"])
+    app = open_page(experiment=base, pin=to_token(base.replace(etas={"eqavg": 0.9})))
+    checked(app.button(key="pin").click().run())
+    change(app, "agents", "4")
+    assert {f"b: {eqavg}", f"a, b: {imavg}"} < set(labels()) and len(labels()) == 5
+    assert not run_view(app)["before"] and "was" not in " ".join(labels())
+    assert "With K" in words(app)
+    change(app, "agents", "2")
+    assert run_view(app)["before"] and "was" in " ".join(labels())
+
+
 def test_undo_covers_a_pin_and_the_best_eta():
     app = open_page(experiment=SHORT)
     app.button(key="pin").click().run()
