@@ -56,6 +56,8 @@ REFUSED = {
     b"\x80": "a pickle, which could run code",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook; save it as xlsx",
     b"\x1f\x8b": "compressed with gzip; unpack it first",
+    b"\x89HDF": "in HDF5; save its arrays as npz, or with save(…, '-v7')",
+    b"# Created by Octave": "in Octave's text format; save it with save('-v7', …)",
 }
 WRITERS: dict[str, Callable[[Sequence[MDP], own.Drawing], bytes]] = {
     ".csv": transition_table.write,
@@ -280,7 +282,8 @@ def _read(contents: Sequence[bytes], names: Sequence[str], answers: Answers) -> 
 
 
 def _holds_arrays(data: bytes) -> bool:
-    return all(name.endswith(".npy") for name in open_archive(data).namelist())
+    archive = open_archive(data)
+    return bool(npz.array_names(archive)) or not archive.namelist()
 
 
 def _read_one(data: bytes, answers: Answers) -> FileContents:

@@ -2,7 +2,9 @@
 
 import io
 import math
+import zipfile
 from collections.abc import Sequence
+from os.path import commonprefix
 
 import numpy as np
 
@@ -13,11 +15,19 @@ from fedq_core.markov.mdp import MDP
 DENSE_UP_TO = 4_000_000
 
 
+def array_names(archive: zipfile.ZipFile) -> list[str]:
+    """A zipped folder of npy files also holds what a file manager has put there."""
+    return [x for x in archive.namelist() if x.endswith(".npy") and "/._" not in f"/{x}"]
+
+
 def read_arrays(data: bytes) -> dict[str, np.ndarray | None]:
     arrays, entries = {}, 0
     with open_archive(data) as archive, damaged("npz file"):
-        for member in archive.infolist():
-            arrays[member.filename.removesuffix(".npy")] = array = read_array(archive.read(member))
+        members = array_names(archive)
+        folder = commonprefix(members)[: commonprefix(members).rfind("/") + 1]
+        for member in members:
+            name = member.removesuffix(".npy").removeprefix(folder)
+            arrays[name] = array = read_array(archive.read(member))
             entries += 0 if array is None else array.size
             check_limit("The unpacked size in bytes", 8 * entries, MAX_UNPACKED_BYTES)
     return arrays
@@ -32,14 +42,23 @@ def read_array(data: bytes) -> np.ndarray | None:
         check_limit(
             "The unpacked size in bytes", 8 * math.prod(map(abs, shape)), MAX_UNPACKED_BYTES
         )
-        if dtype.hasobject or dtype.kind not in "biufU":
+        if dtype.hasobject or dtype.kind not in "biufSU":
             return None
         if math.prod(shape) * dtype.itemsize > len(data):
             raise ValueError("an array is shorter than its shape")
         array = npy.read_array(io.BytesIO(data), allow_pickle=False)
         if dtype.kind == "U":  # NumPy trusts the characters to be Unicode
             array.astype(dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
-        return np.asarray(array)
+        return _as_typed(np.asarray(array))
+
+
+def _as_typed(array: np.ndarray) -> np.ndarray:
+    """Text without MATLAB's padding, and one number without the tail that single precision adds."""
+    if array.dtype.kind == "S":
+        array = np.char.decode(array, "utf-8", "replace")
+    if array.dtype.kind == "U":
+        return np.asarray(np.char.strip(array))
+    return array.astype(str).astype(float) if array.dtype.kind == "f" and array.size == 1 else array
 
 
 def write(models: Sequence[MDP], drawing: own.Drawing) -> bytes:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ import numpy as np
 import openpyxl
 import pytest
 from scipy import sparse
+from scipy.io import savemat
 
 import fedq_core as fq
 from benchmarks import baseline
@@ -158,6 +160,42 @@ def test_our_csv_of_300_states_saved_as_a_workbook():
     mdp = fq.MDP.from_arrays(*baseline.garnet(300, 2), 0.9, start=299)
     rows = [line.split(",") for line in WRITERS[".csv"]([mdp], {}).decode("utf-8-sig").splitlines()]
     assert read(workbook(mdp=rows)).digest == mdp.digest
+
+
+NAMES = np.array(["middle", "low", "high", "été"])
+ARRAYS = {"P": P, "r": R, "gamma": 0.8, "states": NAMES, "start": "low"}
+
+
+def zipped_folder():
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in ("mdp/", "mdp/README.txt", "__MACOSX/mdp/._P.npy"):
+            archive.writestr(name, "")
+        for name, array in ARRAYS.items():
+            archive.writestr(f"mdp/{name}.npy", saved(np.save, array))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        saved(np.savez, **ARRAYS | {"states": np.char.encode(NAMES, "utf-8"), "start": b"low"}),
+        saved(np.savez, **ARRAYS | {"gamma": np.float32(0.8)}),
+        saved(np.savez, **ARRAYS | {"r": R[..., None]}),
+        saved(savemat, ARRAYS),
+        zipped_folder(),
+    ],
+    ids=["bytes", "single precision", "broadcast", "padded names", "zipped folder"],
+)
+def test_arrays_as_people_save_them(content):
+    mdp = read(content)
+    assert (mdp.gamma, list(mdp.states), mdp.start.tolist()) == (0.8, list(NAMES), [0, 1, 0, 0])
+    assert mdp.mean_reward == pytest.approx(R.ravel())
+
+
+@pytest.mark.parametrize("content", [b"\x89HDF\r\n\x1a\n\0", b"# Created by Octave 8.4.0\n"])
+def test_a_relative_of_a_matlab_file_is_told_how_to_save(content):
+    with pytest.raises(fq.InputError, match="-v7"):
+        read(content)
 
 
 def test_arrays_in_separate_files(tmp_path):
