@@ -25,6 +25,7 @@ from fedq_core.sweeps.values import SETTINGS, point_name, value_name
 if TYPE_CHECKING:
     import pandas as pd
 
+OTHER_ERRORS = {"normalised_error": "normalised error", "mse": "mean squared error"}
 UNASKED_SECONDS = 10  # that a report may spend on the causes of its slopes
 
 
@@ -35,9 +36,10 @@ def sweep_verdict(study: Study, results: "pd.DataFrame", shown: str = "error") -
         return sentence
     if shown in (STEPS, UPLOADS):
         return least_cost(study, results, shown)
+    results, noun = _in_terms_of(shown, results)
     if results["method"].nunique() == 1:
-        return _range(results)
-    return _widening(study, results) or _comparisons(study, results)[0]
+        return _range(results, noun)
+    return _widening(study, results, noun) or _comparisons(study, results, noun)[0]
 
 
 def sweep_findings(study: Study, results: "pd.DataFrame") -> list[str]:
@@ -88,9 +90,9 @@ def factor(ratio: float) -> str:
     return f"{readable(ratio, 2 if ratio >= 1.1 else 3 if ratio >= 1.01 else 5)}×"
 
 
-def more_agents_verdict(results: "pd.DataFrame") -> str:
+def more_agents_verdict(results: "pd.DataFrame", shown: str = "error") -> str:
     """What becomes of each method's final error between the fewest agents and the most."""
-    clauses: list[str] = []
+    (results, noun), clauses = _in_terms_of(shown, results), list[str]()
     for name, rows in results.sort_values("agents", kind="stable").groupby("method", sort=False):
         few, many = (np.array(rows["final_errors"].iloc[end]) for end in (0, -1))
         ends = f"from {readable(few.mean(), 2)} to {readable(many.mean(), 2)}"
@@ -101,7 +103,7 @@ def more_agents_verdict(results: "pd.DataFrame") -> str:
             verb = f"{'falls' if change.mean < 0 else 'rises'} {ends}"
         else:
             verb = "does not clearly change"
-        clauses.append(f"{label_of(name)}'s {'' if clauses else 'error '}{verb}")
+        clauses.append(f"{label_of(name)}'s {'' if clauses else f'{noun} '}{verb}")
     few, many = results["agents"].min(), results["agents"].max()
     return f"From K = {few:,} to {many:,}, {'; '.join(clauses)}."
 
@@ -170,17 +172,27 @@ def _slopes(fits: Sequence[Speedup]) -> str:
     return f"Slope of the {quantity} against K, where linear speedup is −1: {each}."
 
 
-def _range(results: "pd.DataFrame") -> str:
+def _in_terms_of(shown: str, results: "pd.DataFrame") -> tuple["pd.DataFrame", str]:
+    """The results with the kind of error that is shown in the place of the error, and its name."""
+    if shown not in OTHER_ERRORS:
+        return results, "error"
+    by_run = [np.array(each) ** (2 if shown == "mse" else 1) for each in results["final_errors"]]
+    scaled = [x * mean / (x.mean() or 1) for x, mean in zip(by_run, results[shown], strict=True)]
+    finals = [each.tolist() for each in scaled]
+    return results.assign(error=results[shown], final_errors=finals), OTHER_ERRORS[shown]
+
+
+def _range(results: "pd.DataFrame", noun: str) -> str:
     """The least and the greatest final error of a single method."""
     rows = results.sort_values("error", kind="stable").to_dict("records")
     low, high = (
         f"{readable(row['error'])} at {point_name(point_of(row))}" for row in (rows[0], rows[-1])
     )
     ends = low if len(rows) == 1 else f"between {low} and {high}"
-    return f"{label_of(rows[0]['method'])}'s final error is {ends}."
+    return f"{label_of(rows[0]['method'])}'s final {noun} is {ends}."
 
 
-def _widening(study: Study, results: "pd.DataFrame") -> str:
+def _widening(study: Study, results: "pd.DataFrame", noun: str) -> str:
     """By how much the second method pulls away from the first along one setting, if it does."""
     first, second, *_ = _reference_first(results)
     if len(study.vary) != 1:
@@ -194,12 +206,12 @@ def _widening(study: Study, results: "pd.DataFrame") -> str:
         return ""
     begin, end = (value_name(name, each.point[name]) for each in (found[0], found[-1]))
     return (
-        f"As {symbol(SETTINGS[name])} goes from {begin} to {end}, {label_of(first)}'s final error "
+        f"As {symbol(SETTINGS[name])} goes from {begin} to {end}, {label_of(first)}'s final {noun} "
         f"goes from {readable(low, 2)} to {readable(high, 2)} times {label_of(second)}'s."
     )
 
 
-def _comparisons(study: Study, results: "pd.DataFrame") -> list[str]:
+def _comparisons(study: Study, results: "pd.DataFrame", noun: str = "error") -> list[str]:
     """For each method but the first, where its error ends below the first's and where above."""
     first, *others = _reference_first(results)
     sentences, theirs = [], f"{label_of(first)}'s"
@@ -216,7 +228,7 @@ def _comparisons(study: Study, results: "pd.DataFrame") -> list[str]:
                 side = f"not clearly apart from {theirs}"
             sides.setdefault(side, []).append(each.point)
         clauses = [side + _at(study, points, len(found)) for side, points in sides.items()]
-        sentences.append(f"{label_of(name)}'s error ends {'; '.join(clauses)}.")
+        sentences.append(f"{label_of(name)}'s {noun} ends {'; '.join(clauses)}.")
     return sentences
 
 

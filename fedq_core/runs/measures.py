@@ -81,7 +81,7 @@ def trend(error: Floats) -> str:
     It compares the last fifth of each run with the fifth before. A change counts if it exceeds the
     noise and 3% of the error, or of the way that the error has come, whichever is less, and if
     it goes on within the last fifth. A curve is level only if the noise cannot hide half of its
-    average pace so far.
+    average pace so far, nor a fall as 1/√t. So slow a fall is sought further back.
     """
     if (fifth := (error.shape[1] - 1) // 5) == 0:
         return "unknown"
@@ -95,7 +95,22 @@ def trend(error: Floats) -> str:
         return "level" if lately * change.mean <= 0 else "falling" if lately < 0 else "rising"
     pace, hidden = abs(first - late.mean()) / 5, np.fmax(abs(change.mean), -change.low)
     is_small = abs(change.mean) <= max(LARGE_CHANGE * late.mean(), visible)
+    if late.mean() > EXACT * first and (slowly := _slow_fall(error, fifth)):
+        return slowly
     return "level" if is_small and hidden <= max(pace / 2, visible) else "unknown"
+
+
+def _slow_fall(error: Floats, fifth: int) -> str:
+    """Whether a curve falls as 1/√t, as an average's error does. Nothing if it clearly does not."""
+    # The last four fifths, by their centres in tenths of the run.
+    means = error[:, -4 * fifth :].reshape(len(error), 4, fifth).mean(axis=2)
+    at = dict(zip((3, 5, 7, 9), means.T, strict=True))
+    excess = {t: mean_interval(at[9] - at[t] * math.sqrt(t / 9)) for t in (3, 5, 7)}
+    if any(np.nan_to_num(excess[t].low, nan=excess[t].mean) > 0 for t in (5, 7)):
+        return ""
+    has_fallen = {t: mean_interval(at[9] - at[t]).high < 0 for t in (3, 5)}
+    is_clear = has_fallen[5] or (has_fallen[3] and not excess[3].excludes_zero)
+    return "falling" if is_clear and (np.diff(means.mean(axis=0)) < 0).all() else "unknown"
 
 
 def turns_up(mean: Floats) -> bool:

@@ -5,7 +5,7 @@ from scipy import stats
 import fedq_core as fq
 from fedq_core.base.words import readable
 from fedq_core.explain.run import run_caveats
-from fedq_core.explain.sweep import sweep_findings, sweep_verdict
+from fedq_core.explain.sweep import more_agents_verdict, sweep_findings, sweep_verdict
 from fedq_core.figures.curves import error_curves
 from fedq_core.jobs import run_study
 from fedq_core.runs.measures import turns_up
@@ -63,6 +63,13 @@ def test_a_slow_noisy_fall_is_not_level():
     absent = fq.example("blessing").replace(attendance=0.1, methods=["imavg"])
     assert fq.run(absent.replace(steps=30_000)).summary()["error"][0] < 2
     assert "level" not in {fq.run(absent.replace(seed=seed)).trends["imavg"] for seed in range(8)}
+
+
+def test_an_error_that_falls_as_one_over_root_t_is_not_level():
+    model = fq.example("blessing").replace(methods=["model"])
+    trends = [fq.run(model.replace(seed=seed)).trends["model"] for seed in range(20)]
+    assert trends.count("level") <= stats.binom.ppf(0.999, 20, 0.05)
+    assert trends.count("falling") > len(trends) / 2
 
 
 def test_tuned_methods_are_said_to_differ_in_eta():
@@ -124,6 +131,20 @@ def test_a_sweeps_verdict_is_about_what_is_shown():
             f"{words}, {row[column]:,.0f}"
         )
     assert "error" in sweep_verdict(study, results, "error")
+
+
+def test_a_sweeps_verdict_quotes_the_kind_of_error_that_is_drawn():
+    study = Study.checked(fq.example("blessing"), {"gamma": [0.5, 0.9]})
+    results = run_study(study, None, None, None)
+    imavg = results[results["method"] == "imavg"]
+    for column, noun in (("normalised_error", "normalised error"), ("mse", "mean squared error")):
+        said = sweep_verdict(study, imavg, column)
+        assert f"final {noun} is between {readable(imavg[column].min())} at" in said
+        assert f"and {readable(imavg[column].max())} at" in said
+        assert noun in sweep_verdict(study, results, column)
+    by_agents = fq.sweep(fq.example("blessing").replace(methods=["imavg"]), {"K": [1, 9]})
+    few, many = (readable(each, 2) for each in by_agents["mse"])
+    assert f"mean squared error falls from {few} to {many}" in more_agents_verdict(by_agents, "mse")
 
 
 def test_one_run_is_never_called_noise_and_one_method_has_a_verdict():

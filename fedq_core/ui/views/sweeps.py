@@ -123,7 +123,7 @@ def _verdict(asked: Asked, results: pd.DataFrame) -> list[str]:
     if asked.question != "agents":
         return shown_verdict(study, results, shown)
     sentences = (
-        explain.more_agents_verdict(results) if shown == "mse" else "",
+        explain.more_agents_verdict(results, shown) if shown == "mse" else "",
         explain.sweep_verdict(study, results, shown),
         "Every agent is on in this sweep." if state.current().off else "",
     )
