@@ -4,7 +4,6 @@ import io
 import math
 import zipfile
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 
@@ -24,7 +23,8 @@ def read_arrays(data: bytes) -> dict[str, np.ndarray | None]:
     arrays, entries = {}, 0
     with open_archive(data) as archive, damaged("npz file"):
         members = array_names(archive)
-        folder = commonprefix(members)[: commonprefix(members).rfind("/") + 1]
+        folders = {member.rpartition("/")[0] for member in members}
+        folder = f"{folders.pop()}/" if len(folders) == 1 else ""
         for member in members:
             name = member.removesuffix(".npy").removeprefix(folder)
             arrays[name] = array = read_array(archive.read(member))
