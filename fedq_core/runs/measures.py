@@ -106,7 +106,7 @@ def _slow_fall(error: Floats, fifth: int) -> str:
     means = error[:, -4 * fifth :].reshape(len(error), 4, fifth).mean(axis=2)
     at = dict(zip((3, 5, 7, 9), means.T, strict=True))
     excess = {t: mean_interval(at[9] - at[t] * math.sqrt(t / 9)) for t in (3, 5, 7)}
-    if any(np.nan_to_num(excess[t].low, nan=excess[t].mean) > 0 for t in (5, 7)):
+    if any(np.fmin(excess[t].low, excess[t].mean) > 0 for t in (5, 7)):
         return ""
     has_fallen = {t: mean_interval(at[9] - at[t]).high < 0 for t in (3, 5)}
     is_clear = has_fallen[5] or (has_fallen[3] and not excess[3].excludes_zero)
