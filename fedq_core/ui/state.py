@@ -48,7 +48,7 @@ class Session:
     arrived: bool = False  # whether that page has been drawn to its end
     progress: Any = None  # where the progress bar goes
     draw_frame: Callable[[], None] = lambda: None  # the links and the sidebar, once in each run
-    leaving_for: str = ""  # the page that an event has asked for
+    leaving_for: str = ""  # the page that an event or an opened file has asked for
     ties: dict[str, Any] = field(default_factory=dict)  # of widgets to values
     memories: dict[tuple[type, str], Any] = field(default_factory=dict)  # see `kept`
 

@@ -10,7 +10,7 @@ from fedq_core.ui import state
 from fedq_core.ui.frame import challenge, deck
 from fedq_core.ui.kit import widgets
 from tests.helpers import ROOT
-from tests.visitor import change, checked, control_of, open_page, send, shown_by
+from tests.visitor import change, checked, control_of, open_page, send, sent, shown_by
 
 MANUALS = (ROOT / "docs/challenges.md").read_text("utf-8").split("```toml")[1].split("```")[0]
 TASK, DECK = "challenge/challenge_view", "deck/deck_view"
@@ -65,6 +65,14 @@ def test_what_is_locked_is_greyed_out_and_refused_until_the_challenge_is_left():
     send(app, {"action": "leave"}, challenge.handle)
     change(app, "steps", "100")
     assert now(app).steps == 100
+
+
+def test_the_top_rows_panel_greys_out_the_locked_methods_too():
+    app = open_page(challenge="upload-budget")
+    change(app, "upload_top", "4")
+    app.session_state["switched-on"] = True
+    panel = next(x for name, x in sent(checked(app.run())) if name == "page/controls_view")
+    assert [x["name"] for x in panel if not x.get("locked")] == ["upload_top"]
 
 
 @pytest.mark.parametrize("number", [7, 8])

@@ -160,21 +160,20 @@ def open_file() -> None:
     )
 
 
-def do_what_was_asked() -> str:
-    """Work that a click in the panel asked for comes first. Returns the page of an opened file."""
-    own, page = state.session(), ""
+def do_what_was_asked() -> None:
+    """Work that a click in the panel asked for comes first."""
+    own = state.session()
     state.kept(_Slots).link_and_script = None
     try:
         with work.page_run():
             if own.incoming is not None:
                 with work.gate(reading_cost([own.incoming]), "Reading the file…"):
                     state.open_file(saved := Snapshot.from_json(own.incoming))
-                page = saved.page
+                own.leaving_for = saved.page
             _make_handout()
     except InputError as error:
         own.refusal = str(error)
     own.incoming = None
-    return page
 
 
 def _copy(label: str, contents: str) -> None:

@@ -53,11 +53,10 @@ def page(title: str, with_sidebar: bool = True) -> Iterator[Experiment]:
     deck_strip, task_strip = st.container(key="deck-strip"), st.container(key="task-strip")
     notices = st.container(key="notices")
     own.draw_frame = lambda: None
-    if leaving_for := own.leaving_for:
-        own.leaving_for = ""
+    share.do_what_was_asked()
+    leaving_for, own.leaving_for = own.leaving_for, ""
+    if leaving_for in PAGES and leaving_for != title:
         go_to(leaving_for)
-    if (saved_on := share.do_what_was_asked()) in PAGES and saved_on != title:
-        go_to(saved_on)
     if scene_on := deck.do_what_was_asked():
         go_to(scene_on)
     challenge.follow(task_strip if with_sidebar and not own.bad_link else None)

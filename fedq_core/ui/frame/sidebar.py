@@ -40,7 +40,7 @@ def sidebar(experiment: Experiment, offer_best_rates: bool) -> None:
     ]
     with st.sidebar:
         text.say("fedq", kind="brand")
-        views.show("page/controls_view", "settings", challenge.locked(controls), changes.handle)
+        _show("settings", controls)
 
 
 def switched_on(experiment: Experiment) -> None:
@@ -52,7 +52,7 @@ def switched_on(experiment: Experiment) -> None:
         if panel.open:
             with panel, st.container(width=260, gap="xsmall"):
                 text.say("Beyond the paper", kind="title")
-                views.show("page/controls_view", "hazards", _beyond(experiment), changes.handle)
+                _show("hazards", _beyond(experiment))
 
 
 def standing_alone(experiment: Experiment) -> dict[str, str]:
@@ -75,6 +75,10 @@ def dials(experiment: Experiment, names: Iterable[str], may_tune: bool = True) -
         else:
             found.append(of_setting(settings[name], e.value(name), why_idle(e, name)))
     return challenge.locked(found)
+
+
+def _show(key: str, controls: list[Control]) -> None:
+    views.show("page/controls_view", key, challenge.locked(controls), changes.handle)
 
 
 def _own_eta(e: Experiment, method: str) -> Control:
