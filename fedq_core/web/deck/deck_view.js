@@ -31,7 +31,6 @@ const HTML = `
 
 export default class DeckView {
   data = /** @type {DeckData} */ ({});
-  /** @type {number | undefined} */ asked;
 
   /** @param {HTMLElement} root @param {Channel<Record<string, unknown>>} channel */
   constructor(root, channel) {
@@ -61,9 +60,16 @@ export default class DeckView {
 
   /** @param {number} scene */
   go(scene) {
-    stepping.wanted = this.asked = scene;
+    Object.assign(stepping, { wanted: scene, isSent: false });
     this.name(scene);
-    if (this.root.isConnected) this.channel.send({ go: scene });
+    this.ask();
+  }
+
+  /** One request at a time: each names its page, so one that crossed a change of page would undo that. */
+  ask() {
+    if (!this.root.isConnected || this.channel.pending.length) return;
+    stepping.isSent = true;
+    this.channel.send({ go: stepping.wanted });
   }
 
   /** @param {DeckData} data */
@@ -73,10 +79,8 @@ export default class DeckView {
     this.data = data;
     stepping.view = this;
     if (!channel.pending.length) {
-      // A press that came between two pages has reached no view yet.
-      if (stepping.wanted !== undefined && stepping.wanted !== current && stepping.wanted !== this.asked)
-        return this.go(stepping.wanted);
-      stepping.wanted = undefined;
+      if (stepping.isSent === false) this.ask();
+      else stepping.wanted = undefined;
     }
     root.classList.toggle("presenting", presenting);
     $(".presented").hidden = !presenting;

@@ -6,7 +6,7 @@ const CLICKER = { PageDown: 1, PageUp: -1 };
 /** @type {Record<string, number>} */
 const ARROWS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, Backspace: 0 };
 
-/** @type {{view?: {root: HTMLElement, data: DeckData, go: (scene: number) => void}, wanted?: number}} */
+/** @type {{view?: {root: HTMLElement, data: DeckData, go: (scene: number) => void}, wanted?: number, isSent?: boolean}} */
 export const stepping = {};
 
 addEventListener(
