@@ -175,6 +175,8 @@ def with_start(experiment: Experiment, agents: Agents, start: str | None) -> Exp
 
 
 def with_pace(experiment: Experiment, agents: Agents, pace: float | None) -> Experiment:
+    if (experiment.paces[list(agents)] == pace).all():
+        return experiment
     own = dict(enumerate(experiment.pace)) | dict.fromkeys(agents, pace)
     return experiment.replace(pace=[own.get(k) for k in range(max(own, default=-1) + 1)])
 

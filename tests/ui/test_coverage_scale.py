@@ -1,8 +1,11 @@
 """The visitors, the ceiling and the recruit, as Explore shows them."""
 
+from unittest.mock import Mock
+
 import fedq_core as fq
 from fedq_core.runs import cache, team_edits
 from fedq_core.runs.budget import Cost
+from fedq_core.ui.kit import views
 from tests.ui.test_pages import experiment_of
 from tests.visitor import open_page, send, sent, shown_by
 
@@ -45,6 +48,19 @@ def test_an_added_agent_is_the_recruit_and_one_undo_takes_it_away():
     assert "designed to raise" in remarks(app)
     app.button(key="undo").click().run()
     assert experiment_of(app) == BLESSING and "designed to raise" not in remarks(app)
+
+
+def test_the_curves_do_not_wait_for_the_recruits_of_two_quick_clicks(monkeypatch):
+    app, order = open_page(experiment=BLESSING, mode="team"), Mock()
+    expected = team_edits.with_recruit(team_edits.with_recruit(BLESSING))
+    for module, name in ((views, "show"), (team_edits, "with_recruit")):
+        order.attach_mock(spy := Mock(wraps=getattr(module, name)), name)
+        monkeypatch.setattr(module, name, spy)
+    for _ in range(2):
+        send(app, {"team": {"add": None}})
+    assert experiment_of(app.run()) == expected
+    steps = [words[0] if name == "show" else name for name, words, _ in order.mock_calls]
+    assert steps.index("workbench/workbench") < steps.index("with_recruit")
 
 
 def test_where_the_recruit_is_too_slow_the_added_agent_is_uniform(monkeypatch):

@@ -34,7 +34,6 @@ def show() -> None:
     # The editors must work even where the run is refused or waits: they are the way to mend it.
     try:
         with no_run:
-            team.design_the_added_agent()
             if mode == "world":
                 built = work.environment(state.current())
                 data["world"] = world.contents(state.current(), built, editor)
@@ -60,6 +59,8 @@ def show() -> None:
     with place:
         views.show("workbench/workbench", "bench", data, handle_event, with_plotly=True)
     preview.offer(view)
+    if team.design_the_added_agents():
+        st.rerun()
     if run:
         views.give_head_start()
         _send_table_history(run)

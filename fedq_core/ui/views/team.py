@@ -41,8 +41,11 @@ class _Mixing:
 
 @dataclass
 class _Added:
-    waiting: tuple[Experiment, Experiment, str] | None = None  # without it, with it, the gesture
-    designed: Experiment | None = None  # the experiment that `note` is about
+    """The agents that were added last. They are uniform until they have been designed."""
+
+    before: Experiment | None = None  # without them, while they wait
+    after: Experiment | None = None
+    gesture: str = ""
     note: str = ""
 
 
@@ -65,7 +68,7 @@ def contents(e: Experiment, federation: Federation, editor: str) -> dict[str, An
     if e.heterogeneity < 1 and not designed.team.is_alike:
         share = readable(100 * (1 - e.heterogeneity))
         sentences.insert(0, f"Shown as designed. Each runs blended {share}% with the team's mean.")
-    if (added := state.kept(_Added)).designed == e and agents == [e.agents - 1]:
+    if (added := state.kept(_Added)).note and added.after == e and agents == [e.agents - 1]:
         sentences.insert(0, added.note)
     return data | {
         "editor": "file" if editor == "file" else "picture",
@@ -109,9 +112,11 @@ def handle(edit: Mapping[str, Any]) -> None:
             state.adopt_within_limits(team_edits.with_start(e, agents, start))
         case {"add": None}:
             added = state.kept(_Added)
-            with state.gesture(gesture := secrets.token_hex()):
+            if added.after != e or not added.before:
+                added.before, added.gesture = None, secrets.token_hex()
+            with state.gesture(added.gesture):
                 state.adopt_within_limits(team_edits.with_another(e))
-            added.waiting = e, state.current(), gesture
+            added.before, added.after, added.note = added.before or e, state.current(), ""
             _select([e.agents])
         case {"add": like}:
             state.adopt_within_limits(team_edits.with_another(e, like))
@@ -121,25 +126,28 @@ def handle(edit: Mapping[str, Any]) -> None:
             _select([max(0, agents[0] - 1)])
 
 
-def design_the_added_agent() -> None:
-    """Make an agent that was just added the one that helps most, unless it has been edited since.
+def design_the_added_agents() -> bool:
+    """Make agents that were just added those that help most, unless there has been an edit since.
 
-    That may take a while, so it is done through the gate, and not when the event is taken.
+    That may take a while, so it follows the curves. Returns whether the page must be drawn again.
     """
     added = state.kept(_Added)
-    if added.waiting and added.waiting[1] == state.current():
-        before, _, gesture = added.waiting
-        added.note = "The new agent is uniform, as the best next agent is too hard to find here."
-        if challenge.is_open():
-            added.note = "The new agent is uniform. In a challenge, designing it is up to you."
-        elif (cost := recruit_cost(before)).is_slight:
-            with suppress(InputError), work.gate(cost, "Designing the agent that helps most…"):
-                recruited = team_edits.with_recruit(before)
-                with state.gesture(gesture):
-                    state.adopt(recruited)
-                added.note = "The new agent is designed to raise μ_avg the most."
-        added.designed = state.current()
-    added.waiting = None
+    if not (team := added.before) or added.after != state.current():
+        added.before = None
+        return False
+    note = "The new agent is uniform, as the best next agent is too hard to find here."
+    if challenge.is_open():
+        note = "The new agent is uniform. In a challenge, designing it is up to you."
+    elif (cost := recruit_cost(team)).is_slight:
+        with suppress(InputError), work.gate(cost, "Designing the agent that helps most…"):
+            while team.agents < state.current().agents:
+                team = team_edits.with_recruit(team)
+            with state.gesture(added.gesture):
+                state.adopt(team)
+                added.after = team
+            note = "The new agent is designed to raise μ_avg the most."
+    added.before, added.note = None, note
+    return True
 
 
 def files(experiment: Experiment) -> None:
@@ -161,8 +169,7 @@ def adjusted(e: Experiment, name: str, value: Any) -> Experiment:
     if name == "on":
         return team_edits.switched(e, agents, value)
     if name == PACE.name:
-        pace = typed(PACE, value)
-        return e if (e.paces[agents] == pace).all() else team_edits.with_pace(e, agents, pace)
+        return team_edits.with_pace(e, agents, typed(PACE, value))
     setting = team_edits.members(e)[agents[0]].policy.own_settings().get(name)
     return team_edits.with_setting(e, agents, name, typed(setting, value) if setting else value)
 
