@@ -19,6 +19,7 @@ from fedq_core.learning.compiled import compiler, warmup
 from fedq_core.runs.limits import limits
 from fedq_core.runs.running import run
 from fedq_core.teaching.lessons import lesson_files, load_lesson
+from fedq_core.ui.frame import browser_cache
 
 OPEN_FILES, ENOUGH_FILES = 10_240, 1024  # the first is the most that macOS grants
 FILES_FOR_A_VISITOR = 4
@@ -43,6 +44,7 @@ def serve(host: str, port: int | None, open_browser: bool) -> None:
     warmup.compile_kernels()
     run(OPENING)
     prepare()
+    browser_cache.allow()
     gc.freeze()  # what is loaded by now stays, so later collections can skip it
     flags = [f"--server.address={host}", f"--server.headless={not open_browser}"]
     flags += [f"--server.port={port}"] if port else []
