@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import fedq_core as fq
+from fedq_core.base.words import readable
 from fedq_core.figures.lessons import course, outline, scene
 from fedq_core.figures.round import round_view
 from fedq_core.runs.results import rounds_of
@@ -81,6 +82,14 @@ def test_a_round_past_the_last_is_the_last(mount):
     number.press("Enter")
     here.settle()
     assert number.input_value() == "30" and position["round"] == 30
+
+
+def test_scripts_write_numbers_as_python_does(lesson):
+    values = [0, -0.0123456, 0.999951, 12.3456, 123456.7, -1.23456e-5, 9.87654e12]
+    pairs = [[value, digits] for value in values for digits in (2, 3, 6)]
+    program = "all => import('/lib/numbers.js').then(m => all.map(x => m.readable(...x)))"
+    written = [text.replace(",", "") for text in lesson.page.evaluate(program, pairs)]
+    assert written == [readable(*pair).replace(",", "") for pair in pairs]
 
 
 def test_on_a_projector_every_lesson_shows_its_whole_picture_and_its_takeaway(visit):

@@ -22,16 +22,18 @@ export function unpacked(json) {
   return /** @type {any} */ (opened(JSON.parse(json)));
 }
 
+const WITH_COMMAS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 20 });
+
 /** As `words.readable`: 12,300 and 0.0123, or 1.2×10⁻⁵ where those would be long. @param {number} value */
 export function readable(value, digits = 3) {
   const size = Math.abs(value);
   if (value && (size < 1e-4 || size >= 1e7)) {
-    const [mantissa, exponent] = value.toExponential(1).split("e");
+    const [mantissa, exponent] = value.toExponential(digits <= 3 ? 1 : digits - 1).split("e");
     const raised = [...String(Number(exponent))].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(sign)] ?? "⁻").join("");
     return `${mantissa}×10${raised}`.replace("-", "−");
   }
-  const rounding = size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits };
-  return (value + 0).toLocaleString("en-US", rounding).replace("-", "−");
+  const rounded = size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
+  return WITH_COMMAS.format(rounded + 0).replace("-", "−");
 }
 
 /** Reads 0.25, 0,25, 1/4 or 25%. Anything else is NaN. @param {string} text */

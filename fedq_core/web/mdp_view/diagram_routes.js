@@ -5,7 +5,8 @@
  * @typedef {{name: string, centre: Point, start: number, acts: boolean, entry?: number, handle?: number}} DrawnState
  * @typedef {{row: number, next: string, centre: Point, text: string}} Outcome
  * @typedef {{state: string, name: string, longest: string, centre: Point, outcomes: Outcome[]}} Action
- * @typedef {ReturnType<typeof routed> & {spot: number[]}} DrawnAction
+ * @typedef {ReturnType<typeof bowed>} Line
+ * @typedef {Action & {dot: Point, spot: number[], label: Point, stem: Line, arrows: (Outcome & Line & {label: Point})[]}} DrawnAction
  */
 
 export const [WIDTH, HEIGHT, RADIUS] = [704, 480, 32];
@@ -21,7 +22,7 @@ export const toPlace = ([x, y]) =>
     (share) => Math.round(1000 * Math.min(Math.max(share, 0), 1)) / 1000,
   );
 /** @type {(a: Point, b: Point) => number} */
-export const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+export const apart = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 /** @param {Point} from @param {Point} to */
 export const heading = (from, to) => Math.atan2(to[1] - from[1], to[0] - from[0]);
 /** @param {Point} from @param {number} turn @param {number} length */
@@ -73,9 +74,14 @@ function bowed(from, centre, bend) {
   const control = stepped(stepped(from, turn, apart(from, centre) / 2), turn + Math.PI / 2, bend * apart(from, centre));
   const to = stepped(centre, heading(centre, control), RADIUS + 1);
   /** @param {number} t */
-  const along = (t) => [0, 1].map((i) => (1 - t) ** 2 * from[i] + 2 * t * (1 - t) * control[i] + t * t * to[i]);
+  const along = (t) => {
+    const [a, b, c] = [(1 - t) * (1 - t), 2 * t * (1 - t), t * t];
+    return [a * from[0] + b * control[0] + c * to[0], a * from[1] + b * control[1] + c * to[1]];
+  };
   const count = Math.max(4, Math.round((apart(from, control) + apart(control, to)) / 10));
-  return { from, control, to, along, points: Array.from({ length: count - 1 }, (_, i) => along((i + 1) / count)) };
+  const points = [];
+  for (let i = 1; i < count; i++) points.push(along(i / count));
+  return { from, control, to, along, points };
 }
 
 /** @param {Point} centre @param {string} text @param {number} size */
@@ -105,9 +111,7 @@ function routed(action, dot, ink) {
       const crowded = probes.filter((probe) => own.some((point) => apart(point, probe) < 19)).length;
       const cramped = Math.max(0, 10 - arrow.points.length); // its label needs room
       return {
-        ...outcome,
-        ...arrow,
-        label: dot,
+        arrow,
         cost:
           ink.under(arrow.points) +
           0.3 * arrow.points.length +
@@ -118,11 +122,11 @@ function routed(action, dot, ink) {
       };
     });
     const best = cheapest(options);
-    own.push(...best.points.slice(2));
+    own.push(...best.arrow.points.slice(2));
     cost += best.cost;
-    return best;
+    return best.arrow;
   });
-  return { ...action, dot, stem, arrows, cost, label: dot };
+  return { dot, stem, arrows, cost };
 }
 
 /** @param {DrawnAction} action @param {Ink} ink @param {number} sign */
@@ -148,12 +152,14 @@ export function route(states, actions, turns = undefined) {
       /** @param {Point} dot */
       const near = (dot) =>
         states.filter(({ centre }) => centre !== action.centre && apart(centre, dot) < 2.4 * RADIUS).length;
-      placed[i] = cheapest(
+      const { spot, lines } = cheapest(
         spots.map((spot) => {
-          const option = routed(action, stepped(action.centre, spot[0], spot[1]), ink);
-          return { ...option, spot, cost: option.cost + 60 * near(option.dot) };
+          const lines = routed(action, stepped(action.centre, spot[0], spot[1]), ink);
+          return { spot, lines, cost: lines.cost + 60 * near(lines.dot) };
         }),
       );
+      const arrows = lines.arrows.map((arrow, j) => ({ ...action.outcomes[j], ...arrow, label: lines.dot }));
+      placed[i] = { ...action, ...lines, arrows, spot, label: lines.dot };
       inked(placed[i], ink, 1);
     });
   }
