@@ -37,11 +37,12 @@ def switched_on(e: Experiment) -> dict[str, tuple[str, dict[str, Any]]]:
 
 
 def _worlds(e: Experiment) -> str:
-    world, on = e.environment, set(range(e.agents)) - set(e.off)
-    numbers = {e.world_of(k) for k in on}
+    world, models = e.environment, e.environment.fields().get("models", [None])
+    # Agents with no world of their own take the worlds in turn, so a few tell what a million would.
+    enough = len(e.worlds) + (len(e.off) + 1) * (len(models) + 1)
+    numbers = {e.world_of(k) for k in set(range(min(e.agents, enough))) - set(e.off)}
     if e.world_heterogeneity and not world.is_certain:
         return "different worlds" if len(numbers) > 1 else "a changed world"
-    models = world.fields().get("models", [None])
     return "different worlds" * (len({models[number % len(models)] for number in numbers}) > 1)
 
 

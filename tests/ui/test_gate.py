@@ -60,6 +60,12 @@ def test_what_is_too_large_to_draw_is_refused_unbuilt(environment, message):
         assert message in app.error[0].value and not app.session_state["fedq"].estimated
 
 
+def test_a_refused_team_is_not_gone_through_agent_by_agent():
+    crowd = fq.Experiment(agents=10**6, world_heterogeneity=0.5)
+    with patch.object(fq.Experiment, "world_of", autospec=True, side_effect=lambda _, k: k) as spy:
+        assert open_page("Explore", crowd).error and 0 < spy.call_count < 100
+
+
 def test_all_that_a_page_holds_counts_against_the_memory_limit(monkeypatch):
     small = fq.Experiment(methods=["imavg"], agents=2, steps=2, runs=400)
     experiment = small.replace(map=["." * 40] * 40)
