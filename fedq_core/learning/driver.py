@@ -38,7 +38,7 @@ class RunArrays:
 
     def __init__(self, problem: Problem, keeps_tables: bool) -> None:
         records = len(problem.schedule.recorded)
-        self.errors = np.empty((problem.runs, records, 2))
+        self.errors = problem.empty_records(problem.runs)
         self.q = np.empty((problem.runs * keeps_tables, *problem.team.mdp.shape))
         self.spent = np.zeros((3, records))  # samples, rounds and numbers, of all runs
         self.visits: Ints | None = None  # (K, S·A), of all runs, where greed makes them differ

@@ -43,8 +43,7 @@ class Learner:
         self.tables: Floats | None = None  # (runs, K, S, A), or None if all equal `merged`
         if problem.own_initial_tables and not method.pools:
             self._give_agents(initial)
-        # (runs, records, 2): the largest and the root-mean-square error
-        self.errors = np.zeros((len(self.runs), len(problem.schedule.recorded), 2))
+        self.errors = problem.empty_records(len(self.runs))
         self.errors[:, 0] = problem.errors(self.merged[:, None])
 
     def advance(self, chunk: Chunk) -> None:

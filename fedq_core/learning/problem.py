@@ -27,6 +27,7 @@ class Problem:
     seed: int
     q0: str | Floats
     extensions: Extensions
+    records_tables: bool = False  # whether the mean table follows the two errors in each record
 
     @classmethod
     def checked(
@@ -52,7 +53,14 @@ class Problem:
         live = self.team.live
         gap = np.abs(tables[..., live] - self.team.optimum.q[live])
         errors = np.stack([gap.max(axis=-1), np.sqrt(np.square(gap).mean(axis=-1))], axis=-1)
+        if self.records_tables:
+            errors = np.concatenate([errors, tables.reshape(*tables.shape[:2], -1)], axis=-1)
         return np.asarray(errors.mean(axis=1))
+
+    def empty_records(self, runs: int) -> Floats:
+        """Room for what `errors` returns, at each recorded step."""
+        width = 2 + self.records_tables * self.team.live.size
+        return np.zeros((runs, len(self.schedule.recorded), width))
 
     def is_best(self, values: Floats, tie: float) -> Bools:
         """Mark the greatest values along the last axis, and those within the share `tie` of them.

@@ -4,6 +4,7 @@ The driver pauses at the steps that a recorder names, and lets it look at one me
 batch after batch on one thread. What a recorder holds grows with neither T nor K.
 """
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from fedq_core.markov.optimum import policy_losses
 REMEMBERED_ACTIONS = 2**22
 SOLVED_AT_ONCE = 2**13
 TIE = 1e-13
+RECORDED_IN_PASSING = 2**18  # table entries
 
 
 class Recorder:
@@ -25,6 +27,10 @@ class Recorder:
         self.problem = problem
         self.steps: Ints = problem.schedule.recorded  # at which it looks, ascending
         self.runs = problem.runs  # how many of the first runs it needs
+
+    def least_problem(self) -> Problem:
+        """What must be run again for it, if the runs are independent."""
+        return replace(self.problem, runs=self.runs)
 
     def look(self, index: int, learner: Learner) -> None:
         """See a batch of runs at step `self.steps[index]`."""
@@ -42,11 +48,23 @@ class FirstRunTables(Recorder):
 
     def __init__(self, problem: Problem, slots: tuple[int, ...], last: bool = False) -> None:
         super().__init__(problem)
-        self.last = last
-        self.steps, self.runs = self.steps[list(slots)], 1
+        self.last, self.slots = last, list(slots)
+        self.steps, self.runs = self.steps[self.slots], 1
         self.tables = np.empty((len(slots), *problem.team.mdp.shape))
 
+    def least_problem(self) -> Problem:
+        """A pause costs more than a round on a small table, so that is recorded in passing."""
+        entries = len(self.problem.schedule.recorded) * self.problem.team.live.size
+        if self.last or entries > RECORDED_IN_PASSING:
+            return super().least_problem()
+        self.steps = self.steps[-1:]
+        return replace(super().least_problem(), records_tables=True)
+
     def look(self, index: int, learner: Learner) -> None:
+        if learner.problem.records_tables:
+            recorded = learner.errors[0, self.slots, 2:].reshape(self.tables.shape)
+            self.tables = np.where(learner.mdp.available, recorded, np.nan)
+            return
         own = np.where(learner.mdp.available, learner.measured_tables()[0, -1], np.nan)
         self.tables[index] = own if self.last else learner.q()[0]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -52,7 +51,7 @@ class Replay:
         problem, (kind, arguments) = self.problem, request
         recorders = [kind(problem, *arguments) for _ in methods]
         if not any(method.is_users for method in methods):  # which may mix the runs
-            problem = replace(problem, runs=recorders[0].runs)
+            problem = recorders[0].least_problem()
         arrays = drive(problem, methods, self.engine, None, progress, recorders, keeps_tables=False)
         seen = problem.schedule.recorded <= recorders[0].steps[-1]
         for method, again in zip(methods, arrays, strict=True):

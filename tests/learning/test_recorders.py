@@ -5,7 +5,7 @@ import pytest
 
 import fedq_core as fq
 from benchmarks import baseline
-from fedq_core.learning import driver, replay
+from fedq_core.learning import driver, record, replay
 from fedq_core.learning.record import FirstRunTables
 from fedq_core.runs import cache
 from tests.helpers import ENGINES, METHODS, awkward_mdp, random_policies
@@ -62,9 +62,14 @@ def test_rounding_breaks_no_tie_between_the_engines_policy_losses(method, top):
     np.testing.assert_allclose(one, other, atol=1e-9)
 
 
-def test_the_first_runs_tables_are_those_of_runs_stopped_there():
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("in_passing", [0, record.RECORDED_IN_PASSING])
+def test_the_first_runs_tables_are_those_of_runs_stopped_there(engine, in_passing, monkeypatch):
+    monkeypatch.setattr(record, "RECORDED_IN_PASSING", in_passing)
     experiment = fq.Experiment(steps=1000, runs=3, methods=METHODS)
-    found = fq.run(experiment).replay.recorded(FirstRunTables, (0, 4, 7))
+    experiment = experiment.replace(environment=awkward_mdp(2), agents=3, q0="uniform-per-agent")
+    first = fq.run(experiment).replay
+    found = replay.Replay(first.problem, first.methods, engine).recorded(FirstRunTables, (0, 4, 7))
     for index, steps in ((1, 400), (2, 700)):
         for name, result in fq.run(experiment.replace(steps=steps)).results.items():
             np.testing.assert_allclose(found[name][index], result.q[0], atol=1e-12)

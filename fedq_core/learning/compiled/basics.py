@@ -99,3 +99,5 @@ def add_errors(q: Floats, truth: Truth, share: float, record: Floats) -> None:
         squares += gap * gap
     record[0] += share * np.int64(largest).view(np.float64)
     record[1] += share * np.sqrt(squares / truth.live_count)
+    for entry in range(len(record) - 2):  # none, but for `Problem.records_tables`
+        record[2 + entry] += share * q[entry]

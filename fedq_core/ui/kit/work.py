@@ -34,6 +34,7 @@ from fedq_core.ui.kit import widgets
 
 QUIET_SECONDS = 0.5
 UPDATE_SECONDS = 0.1
+LEAST_ADVANCE = 0.03  # or else a busy server would spend its time on everyone's bars
 
 
 class Waiting(Exception):
@@ -80,7 +81,7 @@ def gate(cost: Cost, label: str, key: str | None = None) -> Iterator[Progress]:
     own.reservation.grow_to(cost.megabytes, queue.pulse)
     with watched(bar.pulse):
         yield bar.report
-    if queue.is_shown or bar.is_shown:
+    if queue.shown is not None or bar.shown is not None:
         own.progress.empty()
 
 
@@ -88,7 +89,8 @@ class _Bar:
     """A progress bar that floats over the page, so the last charts stay where they are."""
 
     def __init__(self, label: str, seconds: float) -> None:
-        self.label, self.seconds, self.is_shown, self.done = label, seconds, False, 0.0
+        self.label, self.seconds, self.done = label, seconds, 0.0
+        self.shown: float | None = None
         self.began = self.looked = time.monotonic()
         self.due, self.own = self.began + QUIET_SECONDS, state.session()
 
@@ -96,8 +98,10 @@ class _Bar:
         """Each report lets Streamlit cancel the work, if the visitor has moved on or left."""
         state.session()  # reading the session is enough for that
         self.done, self.looked = max(self.done, min(done, 1.0)), time.monotonic()
-        if self.looked >= self.due:
-            self.due, self.is_shown = math.inf, True
+        if self.looked >= self.due and (
+            self.shown is None or self.done > self.shown + LEAST_ADVANCE
+        ):
+            self.due, self.shown = math.inf, self.done
             self.own.draw_frame()
             self.own.progress.progress(self.done, self.label)
             self.due = time.monotonic() + UPDATE_SECONDS
