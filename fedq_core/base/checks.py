@@ -79,11 +79,11 @@ def one_of(field: str, value: Any, options: Collection[str]) -> str:
     raise InputError(f"{field} must be {names}, but is {shown(value)}.{hint}")
 
 
-def float_array(field: str, value: Any) -> Floats:
+def float_array(field: str, value: Any, copy: bool = True) -> Floats:
     try:
         array = np.asarray(value)
         if array.dtype.kind in "biufO":
-            return array.astype(np.float64)
+            return array.astype(np.float64, copy=copy)
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(f"{field} must be a rectangular array of numbers, but is {shown(value)}.")

@@ -18,16 +18,16 @@ ONLY_WATCH = {
 }
 
 
-def array_outcomes(P: Any, r: Any) -> tuple[tuple[int, int], Outcomes]:
-    """A state whose rows are all zero is given as one that only loops back."""
+def array_outcomes(P: Any, r: Any) -> tuple[tuple[int, int], Outcomes, Ints]:
+    """The shape, the outcomes and the `empty_states`, which are given as only looping back."""
     shape, outcomes = (_sparse_outcomes if _is_sparse(P) else _dense_outcomes)(P, r)
     state, action, after, chance, pay, ends = outcomes
-    loops = np.isin(state, empty_states(P, r))
-    return shape, (state, action, np.where(loops, state, after), chance + loops, pay, ends)
+    loops = np.isin(state, empty := empty_states(P, r))
+    return shape, (state, action, np.where(loops, state, after), chance + loops, pay, ends), empty
 
 
 def _dense_outcomes(P: ArrayLike, r: ArrayLike) -> tuple[tuple[int, int], Outcomes]:
-    kernel, reward = float_array("P", P), float_array("r", r)
+    kernel, reward = float_array("P", P, copy=False), float_array("r", r, copy=False)
     if kernel.ndim != 3 or kernel.shape[0] != kernel.shape[2] or not kernel.size:
         raise InputError(f"P must have shape (S, A, S), but has shape {kernel.shape}.")
     S, A, _ = kernel.shape
@@ -37,7 +37,8 @@ def _dense_outcomes(P: ArrayLike, r: ArrayLike) -> tuple[tuple[int, int], Outcom
         )
     reward = reward.reshape(S, A, -1)
     # Rows of zeros and NaN rewards are listed too, so that validation meets them.
-    listed = (kernel != 0) | np.isnan(reward)
+    listed = kernel != 0
+    listed |= np.isnan(reward)
     listed[..., 0] |= ~listed.any(axis=2)
     listed[np.isneginf(reward).all(axis=2)] = False
     state, action, after = places = np.unravel_index(np.flatnonzero(listed), kernel.shape)
@@ -53,7 +54,8 @@ def empty_states(P: Any, r: Any) -> Ints:
             return np.asarray(sum(np.ravel(abs(matrix).sum(axis=1)) for matrix in value) != 0)
         return np.asarray(np.reshape(value, (len(value), -1)).any(axis=1))
 
-    return np.flatnonzero(~(is_used(P) | is_used(r)))
+    pays = is_used(r)
+    return np.flatnonzero(~(pays if pays.all() else pays | is_used(P)))
 
 
 def _is_sparse(value: Any) -> bool:

@@ -139,7 +139,7 @@ class MDP:
         terminal : bool, sequence of states or mask, optional
             The states that end an episode. True means all that are `absorbing`.
         """
-        (S, A), outcomes = adapters.array_outcomes(P, r)
+        (S, A), outcomes, empty = adapters.array_outcomes(P, r)
         for field, labels, size in (("states", states, S), ("actions", actions, A)):
             if labels is not None and len(_labels(field, labels)) != size:
                 raise InputError(f"{field} must hold {size} labels, but holds {len(labels)}.")
@@ -151,7 +151,7 @@ class MDP:
             start=start,
         )
         mdp = mdp.with_terminal(terminal)
-        if left := [mdp.states[s] for s in adapters.empty_states(P, r) if not mdp.terminal[s]]:
+        if left := [mdp.states[s] for s in empty if not mdp.terminal[s]]:
             raise InputError(
                 f"Every row of state {listed(left)} is zero, as if it were terminal. If it is, "
                 "give terminal=True."
