@@ -2,8 +2,11 @@
 
 import json
 import random
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from statistics import median
 
 import psutil
@@ -12,6 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 import fedq_core as fq
+from benchmarks.release import checked_out
 from benchmarks.timing import report
 from fedq_core.experiment.links import from_token, to_token
 from tests.processes import FEDQ, dashboard
@@ -33,6 +37,16 @@ MOVES = {
     "eta": [0.05, 0.1, 0.2, 0.3],
     "agents": [4, 6, 9, 12],
 }
+# The release's own visitors make the same moves with its controls.
+RELEASED_CLASS = """
+import statistics, sys
+from concurrent.futures import ThreadPoolExecutor
+from benchmarks.classroom import attend
+
+url, first, count = sys.argv[1], *map(int, sys.argv[2:])
+visits = ThreadPoolExecutor(count).map(attend, [url] * count, range(first, first + count))
+print(statistics.median(wait for each in visits for wait in each))
+"""
 
 
 def attend(url: str, seed: int) -> list[float]:
@@ -77,15 +91,20 @@ def attend(url: str, seed: int) -> list[float]:
 
 def classroom() -> None:
     memory, waits = [], []
-    with dashboard(FEW_FILES) as (url, server), ThreadPoolExecutor(VISITORS) as pool:
-        for number in range(CLASSES):
-            seeds = range(1 + number * VISITORS, 1 + (number + 1) * VISITORS)
-            waits += [wait for each in pool.map(attend, [url] * VISITORS, seeds) for wait in each]
+    with ExitStack() as stack:
+        folder, pool = stack.enter_context(checked_out()), ThreadPoolExecutor(VISITORS)
+        old_url, _ = stack.enter_context(dashboard(FEW_FILES, cwd=folder))
+        url, server = stack.enter_context(dashboard(FEW_FILES))
+        for first in range(1, CLASSES * VISITORS, VISITORS):
+            command = [sys.executable, "-c", RELEASED_CLASS, old_url, str(first), str(VISITORS)]
+            released = float(subprocess.check_output(command, cwd=folder))
+            visits = pool.map(attend, [url] * VISITORS, range(first, first + VISITORS))
+            waits.append((median(wait for each in visits for wait in each), released))
             memory.append(psutil.Process(server.pid).memory_info().rss / 1e9)
     course = ", ".join(f"{each:.2f}" for each in memory)
     report(
         f"server memory over {CLASSES} classes of {VISITORS}, in GB", max(memory), "< 1.5", course
     )
-    report(
-        "median wait with all moving at once, in seconds", median(waits), "", "no error, no mix-up"
-    )
+    now, then = map(median, zip(*waits, strict=True))
+    detail = f"{now:.1f} and {then:.1f} s; no error, no mix-up"
+    report("median wait, all moving at once: now ÷ release", now / then, "≤ 0.5", detail)

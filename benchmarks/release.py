@@ -3,14 +3,15 @@
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 
 from benchmarks import baseline
 from benchmarks.timing import report
 
-RELEASE = "0c734bd"
+RELEASE = "2325d30"
 ROOT = Path(__file__).parents[1]
 # Reads a workload, a method and an engine from each line, and answers with the seconds taken.
 WORKER = """
@@ -30,11 +31,18 @@ for line in sys.stdin:
 """
 
 
-def against_the_release() -> None:
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
+@contextmanager
+def checked_out() -> Iterator[str]:
+    """A folder with the release in it."""
+    with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield folder
+
+
+def against_the_release() -> None:
+    with ExitStack() as stack:
+        folder = stack.enter_context(checked_out())
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         workers = [
             stack.enter_context(subprocess.Popen([sys.executable, "-c", WORKER], cwd=at, **pipes))
