@@ -15,7 +15,16 @@ RELEASED = json.loads((SAMPLES / "numbers-v1.json").read_text())
 RELEASED |= json.loads((SAMPLES / "numbers-v1-more.json").read_text())
 
 
-@pytest.fixture(params=ENGINES)
+# A preset at full length is slow in NumPy, which runs its shorter twin with every method.
+CASES = [
+    (engine, case)
+    for engine in ENGINES
+    for case in RELEASED
+    if engine == "numba" or f"{case}, every method" not in RELEASED
+]
+
+
+@pytest.fixture
 def engine(request):
     cache.shared().clear()
     if request.param == "numpy":
@@ -25,8 +34,8 @@ def engine(request):
     cache.shared().clear()
 
 
-@pytest.mark.parametrize("case", RELEASED)
-def test_released_numbers_hold(case, engine):
+@pytest.mark.parametrize(("engine", "case"), CASES, indirect=["engine"])
+def test_released_numbers_hold(engine, case):
     released = RELEASED[case]
     found = numbers(fq.Experiment.from_dict(released["experiment"]), released["tuned"])
     assert found == {

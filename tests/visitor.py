@@ -11,10 +11,11 @@ import sys
 
 from streamlit import set_option
 from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1 import AppTest, local_script_runner
 
 import fedq_core as fq
 from fedq_core.experiment.links import to_token
+from fedq_core.teaching import paper
 from fedq_core.ui import state
 from fedq_core.ui.frame import server
 from fedq_core.ui.frame.shell import PAGES
@@ -27,10 +28,20 @@ logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").dis
 server.prepare = server.prepare_lessons = lambda: None
 # Each AppTest would search all installed packages for components, which takes longer than a page.
 BidiComponentManager.discover_and_register_components = lambda *_, **__: None
+paper.DRAWS = 3  # each takes as long as all three figures
 
 MODES = ("Look", "World", "Team")
 TYPED = [*HOSTILE, "", "0", "1, 2", "0.5 1", "-1", "1e9", "S.#\n..G", "##", "G"]
 NUMBERS = [0, 1, -1, 2, 0.999, 1e9, 37]
+
+
+def wait_for_page(runner, timeout, poll=local_script_runner.require_widgets_deltas):
+    """AppTest would take the GIL from the page a thousand times a second, to see if it is done."""
+    runner._script_thread.join(timeout)
+    poll(runner, 1)
+
+
+local_script_runner.require_widgets_deltas = wait_for_page
 
 
 def open_page(title="Explore", experiment=None, **view):

@@ -5,13 +5,25 @@ import pytest
 
 from tests.browser.driver import CHROMIUM, Visit, chromium, new_tab
 from tests.browser.mounted import Mounted, static_site
-from tests.processes import dashboard
+from tests.processes import forked_dashboard, free_port
 
 
 @pytest.fixture(scope="session")
 def server():
-    with dashboard() as (url, _):
+    with forked_dashboard(free_port()) as (url, _):
         yield url
+
+
+@pytest.fixture(scope="session")
+def own_port():
+    """Always the same, so that the browser has the scripts of this address in its cache."""
+    return free_port()
+
+
+@pytest.fixture
+def own_server(own_port):
+    """Starts a server for this test alone, with the given environment variables."""
+    return partial(forked_dashboard, own_port)
 
 
 @pytest.fixture(scope="session")
@@ -39,8 +51,8 @@ def begin(browser, site, spare_tabs):
     """Begins a `Visit` of some kind. No page may crash or call outside."""
     visits, profile = [], browser.contexts[0]
 
-    def begin_visit(kind, *arguments, touch=False, **options):
-        tab = spare_tabs.pop() if spare_tabs and not touch else new_tab(browser, touch)
+    def begin_visit(kind, *arguments, **options):
+        tab = spare_tabs.pop() if spare_tabs else new_tab(browser)
         visits.append(kind(tab, *arguments, **options))
         return visits[-1]
 

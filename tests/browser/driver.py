@@ -12,8 +12,15 @@ from playwright.sync_api import Page, expect, sync_playwright
 import fedq_core as fq
 from fedq_core.experiment.links import from_token, to_token
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+# The shell has no windows to draw and no forms to fill in, so it is quicker.
+CHROMIUM = next(
+    filter(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]), None
+)
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--disable-background-networking"),
+    "--process-per-site",  # so that all tabs share what has been compiled, and keep it
+    "--js-flags=--no-flush-bytecode --min-semi-space-size=32 --initial-old-space-size=512",
+]
 PATIENCE = 60_000
 LAPTOP, PHONE = (1280, 720), (390, 800)
 
@@ -25,14 +32,14 @@ def chromium():
     """With a profile on disk, where compiled scripts are kept. `Visit` opens its tabs there."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, sync_playwright() as playwright:
         profile = playwright.chromium.launch_persistent_context(
-            folder, executable_path=CHROMIUM, args=FLAGS
+            folder, executable_path=shutil.which(CHROMIUM), args=FLAGS
         )
         yield profile.browser
         profile.close()
 
 
-def new_tab(browser, touch=False):
-    page = browser.new_page(has_touch=True) if touch else browser.contexts[0].new_page()
+def new_tab(browser):
+    page = browser.contexts[0].new_page()
     page.set_default_timeout(PATIENCE)
     page.add_init_script(path=Path(__file__).with_name("rendered.js"))
     return page
@@ -66,11 +73,14 @@ class Visit:
         self.settle()
 
     def take_tab(self, where, size=(1366, 768), scheme="light", touch=False):
-        self.page = where if isinstance(where, Page) else new_tab(where, touch)
+        self.page = where if isinstance(where, Page) else new_tab(where)
         self.requests, self.crashes = [], []
         self.page.bring_to_front()
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
         self.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        self.screen = self.page.context.new_cdp_session(self.page) if touch else None
+        if touch:
+            self.screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
         self.page.on("request", self.note_request)
         self.page.on("pageerror", self.note_crash)
 
@@ -83,6 +93,8 @@ class Visit:
     def leave(self, blank_url):
         """Leave the tab as it was found. It keeps its process on a blank page of the same host."""
         self.page.unroute_all()
+        if self.screen:
+            self.screen.detach()
         self.page.mouse.move(0, 0)
         self.page.evaluate("try { localStorage.clear(); sessionStorage.clear() } catch {}")
         self.page.goto(blank_url)
@@ -162,6 +174,13 @@ class Visit:
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=3)
         self.page.mouse.up()
+
+    def touch(self, first, *others):
+        """A tap, or a finger that goes on through the other points."""
+        for kind, at in (("Start", first), *(("Move", each) for each in others), ("End", None)):
+            points = [{"x": at[0], "y": at[1]}] if at else []
+            event = {"type": f"touch{kind}", "touchPoints": points}
+            self.screen.send("Input.dispatchTouchEvent", event)
 
     def reload(self):
         self.page.reload()

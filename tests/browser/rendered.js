@@ -33,7 +33,8 @@
     };
     while (at < bytes.length) {
       const [tag, value] = [varint(), varint()];
-      fields[tag >> 3] = tag & 7 ? bytes.subarray(at, (at += value)) : value;
+      fields[tag >> 3] = tag & 7 ? bytes.subarray(at, at + value) : value;
+      if (tag & 7) at += value;
     }
     return fields;
   }
@@ -44,7 +45,8 @@
     if (status && (fieldsOf(status)[FIELDS.run_on_save] ?? 0) !== line.echoed % 2) line.echoed++;
     if (message[FIELDS.new_session]) line.hasBegun = line.echoed >= line.asked;
     const ending = message[FIELDS.script_finished];
-    if (ending === PAGE_FINISHED || (ending === FRAGMENT_FINISHED && line.isFragment)) line.isAnswered ||= line.hasBegun;
+    if (ending === PAGE_FINISHED || (ending === FRAGMENT_FINISHED && line.isFragment))
+      line.isAnswered ||= line.hasBegun;
   }
 
   const { send } = WebSocket.prototype;
@@ -64,11 +66,17 @@
   // A widget may hold its request back for a moment.
   const [timers, start, cancel] = [new Set(), setTimeout, clearTimeout];
   window.setTimeout = (action, delay = 0, ...more) => {
-    const timer = start(() => (timers.delete(timer), action(...more)), delay);
+    const timer = start(() => {
+      timers.delete(timer);
+      action(...more);
+    }, delay);
     if (delay <= LONGEST_DEBOUNCE) timers.add(timer);
     return timer;
   };
-  window.clearTimeout = (timer) => (timers.delete(timer), cancel(timer));
+  window.clearTimeout = (timer) => {
+    timers.delete(timer);
+    cancel(timer);
+  };
 
   const UNFINISHED = [
     "[data-drawing]",
@@ -77,7 +85,9 @@
     "[data-testid=stBidiComponentRegular]:not(:has([data-view]))", // its view is not mounted yet
   ];
   const unfinished = () =>
-    (!line.isAnswered && "a run") || (timers.size && "a timer") || UNFINISHED.find((each) => document.querySelector(each));
+    (!line.isAnswered && "a run") ||
+    (timers.size && "a timer") ||
+    UNFINISHED.find((each) => document.querySelector(each));
   const frame = () => new Promise(requestAnimationFrame);
   const idle = () => new Promise((then) => requestIdleCallback(then, { timeout: 1000 }));
 

@@ -8,7 +8,6 @@ from fedq_core.teaching.challenges import load_challenge
 from fedq_core.teaching.lessons import challenge_files
 from fedq_core.teaching.marking import mark
 from tests.browser.driver import drawn_curves, means
-from tests.processes import dashboard, free_port
 
 PROJECTOR = (1280, 720)
 SHORT = fq.example("blessing").replace(steps=1500, runs=2)
@@ -68,8 +67,10 @@ def step_through(page, settle):
     )
 
 
-def test_five_scenes_outlast_a_restart_and_step_by_keys_also_offline(visit, browser, tmp_path):
-    with dashboard(port=(port := free_port())) as (url, _):
+def test_five_scenes_outlast_a_restart_and_step_by_keys_also_offline(
+    visit, own_server, browser, tmp_path
+):
+    with own_server() as (url, _):
         here = visit(url, SHORT, size=PROJECTOR, q="free", x1="tau", at_tau="10, 100")
         here.click("Deck")
         keep(here, "<b>Short</b> rounds")
@@ -89,8 +90,8 @@ def test_five_scenes_outlast_a_restart_and_step_by_keys_also_offline(visit, brow
         with here.page.expect_download() as download:
             here.click("Save the deck")
         download.value.save_as(saved := tmp_path / "deck.json")
-        here.page.close()
-    with dashboard(port=port):
+        here.page.goto("about:blank")
+    with own_server():
         here = visit(link, size=PROJECTOR)
         step_through(here.page, here.settle)
 
@@ -102,6 +103,17 @@ def test_five_scenes_outlast_a_restart_and_step_by_keys_also_offline(visit, brow
         page.goto(path.as_uri())
         step_through(page, lambda: None)
     assert crashes == []
+
+
+def test_quick_presses_ask_for_one_scene_at_a_time(mount):
+    """A request names its page, so one that crossed a change of page would undo that."""
+    deck = {"captions": list("abcde"), "current": 0, "presenting": True, "dials": []}
+    here = mount("deck/deck_view", lambda: deck, lambda event: deck.update(current=event["go"]))
+    for _ in range(3):
+        here.page.keyboard.press("PageDown")
+    assert here.page.locator("h1").inner_text() == "d"
+    here.settle()
+    assert here.events == [{"go": 1}, {"go": 3}]
 
 
 def goals(here):

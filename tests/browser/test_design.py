@@ -9,13 +9,13 @@ import fedq_core as fq
 from fedq_core.experiment.links import to_token
 from tests import logs
 from tests.helpers import HOSTILE, hostile_mdp
-from tests.processes import dashboard, wait_until
+from tests.processes import wait_until
 
 SHORT = fq.Experiment(steps=1000, runs=2)
 
 
-def test_paint_edit_and_share(visit):
-    here = visit("Environment", SHORT)
+def test_paint_edit_and_share(visit, own_server):
+    here = visit("", SHORT, mode="world")
     mouse = here.page.mouse
     mouse.move(*here.cell(2, 0))
     mouse.down()
@@ -46,13 +46,13 @@ def test_paint_edit_and_share(visit):
 
     here.click("Share")
     link = here.page.get_by_test_id("stCode").first.inner_text().strip()
-    with dashboard() as (url, _):
+    with own_server() as (url, _):
         there = visit(f"{url}?{link.partition('?')[2]}")
         assert there.curves() == here.curves() and there.numbers() == here.numbers()
 
 
 def test_no_stroke_is_lost_however_fast_they_come(visit):
-    here = visit("Environment", SHORT)
+    here = visit("", SHORT, mode="world")
     spots = [here.cell(row, column) for row in range(5) for column in range(6)]
     for pause, spot in enumerate(spots):
         here.page.mouse.click(*spot)
@@ -65,7 +65,7 @@ def test_an_ambiguous_file_is_asked_about(visit, tmp_path):
     np.savez(
         path := tmp_path / "mdp.npz", P=[[[1, 0], [1, 0]], [[0, 1], [0, 1]]], c=[[1, 1], [0, 0]]
     )
-    here = visit("Environment", SHORT, editor="file")
+    here = visit("", SHORT, editor="file", mode="world")
     here.upload(path)
     for answer in ("(action, state, next state)", "Rewards: more is better", "(state, action)"):
         here.click(answer)
@@ -81,7 +81,7 @@ def test_labels_stay_text_on_every_page(visit, tmp_path):
     mdp = hostile_mdp()
     fq.save_mdp(mdp, path := tmp_path / "hostile.csv")
     stray = {"policies": [{"kind": "uniform"}], "starts": ["![a](b) www.example.com :smile:"]}
-    here = visit("Environment", SHORT.replace(**stray, agents=2), editor="file")
+    here = visit("", SHORT.replace(**stray, agents=2), editor="file", mode="world")
     here.upload(path)
     here.click("Use")
     assert all(label in here.text for label in HOSTILE)
@@ -106,7 +106,7 @@ def test_labels_stay_text_on_every_page(visit, tmp_path):
 
 def test_a_log_brings_its_mdp_and_its_team_in_one_step(visit, tmp_path):
     path = logs.write_log(tmp_path / "steps.csv", logs.logged_rows(200_000))
-    here = visit("Environment", fq.Experiment(steps=300, runs=2), editor="file")
+    here = visit("", fq.Experiment(steps=300, runs=2), editor="file", mode="world")
     here.upload(path)
     here.page.get_by_role("spinbutton", name="Discount γ").fill("0.9")
     here.page.keyboard.press("Enter")
@@ -125,15 +125,14 @@ def test_a_log_brings_its_mdp_and_its_team_in_one_step(visit, tmp_path):
         assert f"starting in {start}" in here.text
 
 
-def test_work_ends_when_its_visitor_leaves(visit):
+def test_work_ends_when_its_visitor_leaves(visit, own_server):
     slow = fq.Experiment(environment={"kind": "garnet", "states": 50, "actions": 4000}, agents=1)
-    with dashboard(env={"FEDQ_AUTO_SECONDS": "600"}) as (url, process):
+    with own_server(FEDQ_AUTO_SECONDS="600") as (url, process):
         here, server = visit(url), psutil.Process(process.pid)
-        here.page.goto(f"{url}Environment?x={to_token(slow)}")
+        here.page.goto(f"{url}?mode=world&x={to_token(slow)}")
         expect(here.page.get_by_text("Solving the MDP…")).to_be_visible()
-        here.page.close()
+        here.page.goto("about:blank")
         wait_until(lambda: server.cpu_percent(0.3) < 20)
         # Had it gone on to the end, the MDP would now be in the cache, and need no bar.
-        again = visit(url)
-        again.page.goto(f"{url}Environment?x={to_token(slow)}")
-        expect(again.page.get_by_text("Solving the MDP…")).to_be_visible()
+        here.page.goto(f"{url}?mode=world&x={to_token(slow)}")
+        expect(here.page.get_by_text("Solving the MDP…")).to_be_visible()

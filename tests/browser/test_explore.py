@@ -8,7 +8,7 @@ import fedq_core as fq
 from fedq_core.ui.frame.shell import PAGES
 from tests.browser.driver import means
 from tests.helpers import ROOT
-from tests.processes import dashboard, free_port
+from tests.processes import dashboard
 
 
 def typed_in(sidebar):
@@ -64,6 +64,15 @@ def test_going_back_from_a_page_in_mid_run_keeps_the_sidebar(visit):
     assert typed_in(sidebar) == before != []
 
 
+def test_a_second_visit_fetches_no_script_again(visit):
+    (here := visit()).reload()
+    fetched = here.page.evaluate(
+        "performance.getEntriesByType('resource').filter(x => x.name.includes('/component/'))"
+        ".map(x => x.transferSize)"
+    )
+    assert len(fetched) > 20 and not any(fetched)
+
+
 def test_downloads(visit):
     here = visit(why="on")
     with here.page.expect_download() as download:
@@ -78,10 +87,8 @@ def test_downloads(visit):
     assert download.value.path().read_text(encoding="utf-8").startswith("<svg")
 
 
-def test_a_newer_change_cancels_a_long_run_and_the_charts_stay_up(visit):
-    with dashboard(
-        env={"FEDQ_AUTO_SECONDS": "1e6", "FEDQ_MAX_SECONDS": "1e6", "FEDQ_THREADS": "1"}
-    ) as (url, _):
+def test_a_newer_change_cancels_a_long_run_and_the_charts_stay_up(visit, own_server):
+    with own_server(FEDQ_AUTO_SECONDS="1e6", FEDQ_MAX_SECONDS="1e6", FEDQ_THREADS="1") as (url, _):
         experiment = fq.Experiment(steps=100, runs=500, agents=36, methods=["fedsynq"])
         here = visit(url, experiment)
         before = here.curves()
@@ -98,7 +105,7 @@ def test_a_newer_change_cancels_a_long_run_and_the_charts_stay_up(visit):
 @pytest.mark.parametrize("title", PAGES)
 def test_every_page_opens_by_its_link_at_phone_width(visit, title):
     path = PAGES[title].removeprefix("pages/").removesuffix(".py").replace("app", "")
-    here = visit(path, size=(390, 800))
+    here = visit(path, fq.Experiment(steps=300, runs=2), size=(390, 800))
     expect(here.page.locator(".js-plotly-plot:visible, canvas:visible").first).to_be_visible()
     assert here.page.title() == f"{title} · fedq"
     for opener in here.page.get_by_test_id("stExpandSidebarButton").all():
@@ -108,7 +115,7 @@ def test_every_page_opens_by_its_link_at_phone_width(visit, title):
     assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
-def test_a_deep_link_to_a_cold_streamlit_run_and_a_restart(visit):
+def test_a_deep_link_to_a_cold_streamlit_run_and_a_restart(visit, own_port, own_server):
     command = [
         sys.executable,
         "-m",
@@ -118,7 +125,7 @@ def test_a_deep_link_to_a_cold_streamlit_run_and_a_restart(visit):
         "--server.headless=true",
         "--server.port",
     ]
-    with dashboard(command, port := free_port(), cwd=ROOT) as (url, _):
+    with dashboard(command, own_port, cwd=ROOT) as (url, _):
         here = visit(url + "Agents", fq.Experiment(agents=4))
         here.slide("agents", "ArrowRight")
         assert here.numbers()[2] == "6"
@@ -128,21 +135,21 @@ def test_a_deep_link_to_a_cold_streamlit_run_and_a_restart(visit):
         here.settle()
         assert "mode=team" in here.page.url and here.experiment.agents == 8
         here.slide("agents", "ArrowRight")
-    with dashboard(command, port, cwd=ROOT):
+    with own_server():
         expect(here.page.get_by_role("button", name="Undo")).to_be_disabled()  # a new session
         here.settle()
         assert here.numbers()[2] == "9" and here.page.title().startswith("Explore")
 
 
-def test_a_restart_keeps_the_edits_since_the_last_link_and_takes_the_next(visit):
-    with dashboard(port=(port := free_port())) as (url, _):
+def test_a_restart_keeps_the_edits_since_the_last_link_and_takes_the_next(visit, own_server):
+    with own_server() as (url, _):
         here = visit(url + "Inside_a_round")
         here.click("Explore")
         here.slide("agents", *["ArrowLeft"] * 3)
         here.click("Present")
     app = here.page.get_by_test_id("stApp")
     expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
-    with dashboard(port=port):
+    with own_server():
         expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
         here.settle()
         here.slide("heterogeneity", "Home")

@@ -14,7 +14,6 @@ from fedq_core.experiment.environments import CATALOGUE
 from fedq_core.experiment.history import EditorState, History
 from fedq_core.figures.mdp_editor import mdp_editor
 from fedq_core.runs.federation import build_environment
-from tests.processes import dashboard, free_port
 
 SHORT = fq.Experiment(steps=300, runs=2, agents=2)
 MACHINE = SHORT.replace(environment=CATALOGUE["Machine repair"])
@@ -148,7 +147,7 @@ def draw_the_machine(here):
 
 
 def test_a_textbook_mdp_is_drawn_in_30_gestures_and_can_be_read(visit):
-    here = visit("Environment", SHORT, size=(1280, 720))
+    here = visit("", SHORT, size=(1280, 720), mode="world")
     assert draw_the_machine(here) <= 30
     assert sorted(rows_of(here.experiment)) == sorted(ROWS)
     expect(here.page.locator(".states tbody tr").first).to_contain_text("8.299213")
@@ -165,9 +164,9 @@ def test_the_classics_are_legible(editor, name):
     assert_legible(editor(SHORT.replace(environment=CATALOGUE[name])))
 
 
-def test_quick_edits_survive_a_reload_the_link_and_a_restart(visit):
-    with dashboard(port=(port := free_port())) as (url, _):
-        pen = Pen(here := visit(url + "Environment", SHORT))
+def test_quick_edits_survive_a_reload_the_link_and_a_restart(visit, own_server):
+    with own_server() as (url, _):
+        pen = Pen(here := visit(url, SHORT, mode="world"))
         here.choose("Environment", "New graph")
         for i in range(6):  # states alone are no MDP yet
             pen.click(pen.spot(0.1 + 0.16 * i, 0.2 + 0.6 * (i % 2)))
@@ -186,7 +185,7 @@ def test_quick_edits_survive_a_reload_the_link_and_a_restart(visit):
         assert rows_of(drawn) == [(f"n{i}", "go", f"n{i + 1}", 1, i) for i in range(5)]
         assert drawn.environment.places[0][1] == pytest.approx(0.5, abs=0.01)
         assert Pen(visit(here.page.url)).state("n0") == pytest.approx(pen.state("n0"))
-    with dashboard(port=port):
+    with own_server():
         here.page.wait_for_selector("[data-test-connection-state=CONNECTED]")
         here.settle()
         pen.action("n5", "n0")
@@ -227,12 +226,8 @@ def test_any_gestures_keep_a_distribution_and_as_many_undos_restore_the_start(ed
 
 def test_a_finger_draws_too(editor):
     pen = Pen(here := editor(MACHINE, touch=True))
-    screen = here.page.context.new_cdp_session(here.page)
     (x, y), (to_x, to_y) = pen.dot("good", "fix"), pen.state("broken")
-    points = [{"x": x + (to_x - x) * t / 4, "y": y + (to_y - y) * t / 4} for t in range(5)]
-    for kind, point in zip(["touchStart", *["touchMove"] * 4], points, strict=True):
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    here.touch(*[(x + (to_x - x) * t / 4, y + (to_y - y) * t / 4) for t in range(5)])
     here.settle()
     assert ("good", "fix", "broken", 0.5, 0) in rows_of(here.history.now.experiment)
 
@@ -248,15 +243,26 @@ def test_starts_and_terminal_states_are_marked_on_the_picture(editor):
     assert here.page.locator(".entry").count() == here.page.locator(".ring").count() == 1
 
 
-@pytest.mark.parametrize("separator", ["\t", ","])
-def test_a_paste_lands_whole(visit, separator):
-    here = visit("Environment", SHORT)
+@pytest.fixture
+def empty_table(visit):
+    here = visit("", SHORT, mode="world", editor="table")
     here.choose("Environment", "New graph")
-    here.click("Table")
     assert cells(here) == cells(here, "states") == []
-    text = "".join(separator.join(map(str, row)) + "\r\n" for row in ROWS)
-    paste(here, "State of outcomes row 1", text)
-    assert rows_of(here.experiment) == list(ROWS)
+    return here
+
+
+def test_a_paste_of_any_length_lands_whole_and_one_too_wide_is_refused(empty_table):
+    paste(here := empty_table, "Reward of outcomes row 1", "a\tb\tc\n" * 2)
+    assert "has 3 columns" in here.text and not cells(here)
+    for separator in "\t,":
+        text = "".join(separator.join(map(str, row)) + "\r\n" for row in ROWS)
+        paste(here, "State of outcomes row 1", text)
+        assert rows_of(here.experiment) == list(ROWS)
+        here.click("Undo")
+        assert not cells(here)
+    paste(here, "State of outcomes row 1", "".join(f"{i},go,{i + 1},1,0\n" for i in range(130)))
+    assert len(rows_of(here.experiment)) == 130
+    expect(here.page.locator(".graph")).to_be_hidden()
 
 
 def test_a_pasted_table_and_the_same_table_uploaded_give_one_mdp(visit, tmp_path):
@@ -268,7 +274,7 @@ def test_a_pasted_table_and_the_same_table_uploaded_give_one_mdp(visit, tmp_path
     (path := tmp_path / "table.csv").write_text(table)
     found = []
     for editor in ("table", "file"):
-        here = visit("Environment", MACHINE, editor=editor)
+        here = visit("", MACHINE, editor=editor, mode="world")
         if editor == "file":
             here.upload(path)
         else:
@@ -286,10 +292,8 @@ def test_a_pasted_table_and_the_same_table_uploaded_give_one_mdp(visit, tmp_path
     assert fq.solve(mdp).v[0] == pytest.approx(-1 / (1 - gamma / 2))
 
 
-def test_what_is_typed_straight_after_a_paste_keeps_it(visit):
-    here = visit("Environment", SHORT)
-    here.choose("Environment", "New graph")
-    here.click("Table")
+def test_what_is_typed_straight_after_a_paste_keeps_it(empty_table):
+    here = empty_table
     here.page.get_by_label("State of outcomes row 1", exact=True).evaluate(
         """input => {
           const clipboardData = new DataTransfer();
@@ -304,19 +308,8 @@ def test_what_is_typed_straight_after_a_paste_keeps_it(visit):
     assert [row[4] for row in cells(here)] == ["7", "0"]
 
 
-def test_a_long_paste_lands_whole_and_one_too_wide_is_refused(visit):
-    here = visit("Environment", SHORT)
-    here.choose("Environment", "New graph")
-    here.click("Table")
-    paste(here, "Reward of outcomes row 1", "a\tb\tc\n" * 2)
-    assert "has 3 columns" in here.text and not cells(here)
-    paste(here, "State of outcomes row 1", "".join(f"{i},go,{i + 1},1,0\n" for i in range(130)))
-    assert len(rows_of(here.experiment)) == 130
-    expect(here.page.locator(".graph")).to_be_hidden()
-
-
 def test_a_half_typed_table_survives_everything_and_can_be_undone(visit):
-    here = visit("Environment", MACHINE, editor="table")
+    here = visit("", MACHINE, editor="table", mode="world")
     here.type_in("Probability of outcomes row 1", "0.2")
     assert "Row 1 sums to 0.5" in here.text and here.experiment == MACHINE
     here.type_in("Start of states row 2", "1")

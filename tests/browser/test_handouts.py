@@ -145,7 +145,7 @@ def test_too_large_a_handout_is_refused_before_anything_runs(
     assert message in capsys.readouterr().err
 
 
-def test_share_offers_the_same_file(visit, tmp_path):
+def test_share_offers_the_same_file(visit, opened, tmp_path):
     here = visit("", SHORT)
     here.click("Share")
     here.page.get_by_role("tab", name="Handout").click()
@@ -153,20 +153,19 @@ def test_share_offers_the_same_file(visit, tmp_path):
     with here.page.expect_download() as download:
         here.page.get_by_role("button", name="Save the handout").click()
     download.value.save_as(path := tmp_path / "fedq.html")
-    here.page.goto(path.as_uri())
-    expect(here.page.locator(".fedq-run")).to_have_attribute("data-shows", SHORT.digest)
-    here.requests.remove(path.as_uri())
+    with opened(path) as page:
+        expect(page.locator(".fedq-run")).to_have_attribute("data-shows", SHORT.digest)
 
 
 def test_both_commands_work_from_the_wheel_outside_the_checkout(opened, tmp_path):
     def python(*words, **more):
         subprocess.run([sys.executable, *map(str, words)], check=True, cwd=tmp_path, **more)
 
-    python("-m", "pip", "install", "--quiet", "--no-deps", "--target", "site", ROOT)
+    python("-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--target", "site", ROOT)
     lessons = tmp_path / "site/fedq_core/teaching/data/lessons"
     for path in sorted(lessons.glob("*.toml"))[1:]:  # the others are no more or less in the wheel
         path.unlink()
-    SHORT.save(tmp_path / "e.json")
+    SHORT.replace(steps=300).save(tmp_path / "e.json")
     program = (
         "import sys; sys.path.insert(0, 'site'); sys.modules['numba'] = None\n"
         "from fedq_core import cli; assert 'site' in cli.__file__.split('fedq_core')[0][-6:]\n"

@@ -12,7 +12,6 @@ import fedq_core as fq
 from fedq_core.cli import main
 from tests.browser.driver import means
 from tests.files import workbook
-from tests.processes import dashboard, free_port
 
 PROJECTOR = (1280, 720)
 PLANTS = {"North": (0.9, 0.1), "South": (1, 0), "East": (0.3, 0.7)}
@@ -26,9 +25,9 @@ def shared_link(here):
     return link
 
 
-def test_an_instructors_links_show_the_same_after_a_restart(visit):
-    with dashboard(port=(port := free_port())) as (url, _):
-        here = visit(url + "Environment", fq.Experiment(steps=5000), size=PROJECTOR)
+def test_an_instructors_links_show_the_same_after_a_restart(visit, own_server):
+    with own_server() as (url, _):
+        here = visit(url, fq.Experiment(steps=5000), size=PROJECTOR, mode="world", q="agents")
         here.page.mouse.click(*here.cell(2, 2))
         here.settle()
         here.click("Look")
@@ -43,8 +42,8 @@ def test_an_instructors_links_show_the_same_after_a_restart(visit):
         here.click("Any sweep")
         here.choose("Sweep", "Steps per round τ")
         swept, verdict = shared_link(here), here.page.locator(".fedq-verdict").inner_text()
-        here.page.close()
-    with dashboard(port=port):
+        here.page.goto("about:blank")
+    with own_server():
         again = visit(compared, size=PROJECTOR)
         assert again.curves() == curves and "'s error ends at" in again.text
         expect(visit(swept, size=PROJECTOR).page.locator(".fedq-verdict")).to_have_text(
@@ -67,7 +66,7 @@ def test_a_researchers_sweep_is_reproduced_by_its_command(visit, tmp_path, monke
     (tmp_path / "mdp.xlsx").write_bytes(workbook(mdp=[["gamma", 0.9], *outcomes]))
     (tmp_path / "team.xlsx").write_bytes(workbook(team=[["Site", "State", "Run", "Mend"], *rows]))
 
-    here = visit("Environment", fq.Experiment(steps=2000, heterogeneity=0.5), editor="file")
+    here = visit("", fq.Experiment(steps=2000, heterogeneity=0.5), editor="file", mode="world")
     here.upload("mdp.xlsx")
     here.click("Use")
     here.click("Undo")

@@ -55,13 +55,9 @@ def test_the_first_screen_has_it_all_in_few_words(visit, name):
         here.page.locator(".fedq-workbench h2:visible, [class^=fedq-] p:visible").all_inner_texts()
     )
     assert 10 < len(prose.split()) <= 40
-
-
-def test_the_opening_screen_has_no_more_controls_than_fedq_2(visit):
-    controls = visit(size=LAPTOP).page.locator(
-        ":is(a, button, input, select, [role=slider]):visible"
-    )
-    assert 30 < controls.count() <= RELEASED_CONTROLS
+    if name == "blessing":  # the opening screen
+        controls = here.page.locator(":is(a, button, input, select, [role=slider]):visible")
+        assert 30 < controls.count() <= RELEASED_CONTROLS
 
 
 @pytest.mark.parametrize(("name", "pair"), [("blessing", 57), ("paper", 27), ("riverswim", 9)])
@@ -89,17 +85,9 @@ def test_dragging_the_playhead_shows_the_librarys_values_with_no_rerun(visit, na
     assert float(here.page.locator(".marks .dot").first.inner_text()) == pytest.approx(
         error, rel=0.01
     )
-    here.slide("agents", "ArrowRight")
-    assert step(here) == 0.4 * experiment.steps
-    here.click("Error")
-    here.click("Mean μ")
-    here.reload()
-    assert step(here) == 0.4 * experiment.steps
-    for tab in ("Error", "Mean μ"):
-        expect(here.page.get_by_role("button", name=tab, pressed=True)).to_be_visible()
 
 
-def test_the_playhead_plays_takes_keys_and_leads_to_its_round(visit):
+def test_the_playhead_plays_takes_keys_leads_to_its_round_and_keeps_its_place(visit):
     here = visit()
     knob = here.page.get_by_role("slider", name="Playhead")
     here.page.get_by_role("button", name="Play").click()
@@ -111,7 +99,14 @@ def test_the_playhead_plays_takes_keys_and_leads_to_its_round(visit):
     here.click("Inside round 12 →")
     expect(here.page.get_by_role("spinbutton", name="Round")).to_have_value("12")
     here.click("Explore")
+    here.slide("agents", "ArrowRight")
     assert step(here) == 3600
+    here.click("Error")
+    here.click("Mean μ")
+    here.reload()
+    assert step(here) == 3600
+    for tab in ("Error", "Mean μ"):
+        expect(here.page.get_by_role("button", name=tab, pressed=True)).to_be_visible()
 
 
 def test_agents_are_lit_and_switched_off(visit):

@@ -11,7 +11,6 @@ from fedq_core.experiment.naming import Case
 from fedq_core.experiment.snapshot import Snapshot
 from tests.browser.driver import means
 from tests.experiment.test_leaving import SMALL, dense
-from tests.processes import dashboard, free_port
 
 
 def tab(here, name):
@@ -65,10 +64,10 @@ def test_the_link_the_file_and_the_script_give_the_screen_with_the_best_eta(visi
     assert there.curves() == screen and there.page.url.startswith(here.page.url)
 
 
-def test_a_large_experiment_outlasts_a_reload_and_a_restart(visit, tmp_path):
+def test_a_large_experiment_outlasts_a_reload_and_a_restart(visit, own_server, tmp_path):
     large = SMALL.replace(environment=dense(80))
     large.save(path := tmp_path / "large.json")
-    with dashboard(port=(port := free_port())) as (url, _):
+    with own_server() as (url, _):
         open_file(here := visit(url, SMALL), path)
         here.reload()
         assert here.curves() == means(large)
@@ -77,7 +76,7 @@ def test_a_large_experiment_outlasts_a_reload_and_a_restart(visit, tmp_path):
         screen = here.curves()
     app = here.page.get_by_test_id("stApp")
     expect(app).not_to_have_attribute("data-test-connection-state", "CONNECTED")
-    with dashboard(port=port):
+    with own_server():
         expect(app).to_have_attribute("data-test-connection-state", "CONNECTED")
         expect(here.page.get_by_role("button", name="Undo")).to_be_disabled()  # a new session
         here.settle()

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 import fedq_core as fq
-from fedq_core.base.words import counted
 from tests.browser.driver import means
 
 SMALL = fq.example("blessing").replace(steps=1500, runs=3)
@@ -53,7 +52,7 @@ def test_pointing_at_a_cell_draws_its_curves_and_a_click_opens_it(visit):
 
 def test_a_tap_selects_a_cell_and_the_address_keeps_it(visit):
     here = visit("Sweeps", SMALL, touch=True)
-    here.page.touchscreen.tap(*place_of(here, 2, 1))
+    here.touch(place_of(here, 2, 1))
     here.page.wait_for_url(re.compile("Sweeps.*cell=0.5%2C10"))
     here.reload()
     expect(here.page.locator(".fedq-sweep figcaption")).to_have_text("heterogeneity = 0.5, τ = 10")
@@ -69,7 +68,8 @@ def test_a_click_opens_a_point_of_the_uploads_chart_and_of_a_heatmap(visit, seco
         assert "ImAvg: final error" in words and not has_bitmap
         here.page.mouse.click(*place_of(here, 1, 0))
     else:
-        box = chart.locator(".point").first.bounding_box()
+        expect(points := chart.locator(".trace").first.locator(".point")).to_have_count(2)
+        box = points.first.bounding_box()
         here.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     here.page.wait_for_url(lambda url: "Sweeps" not in url and "x=" in url)
     here.settle()
@@ -91,23 +91,22 @@ def test_saved_figures_hold_no_commentary_and_no_bitmap(visit):
     assert "EqAvg" in saved(here, here.page.get_by_text("Error maps as SVG"))[0]
 
 
-def test_a_sweep_stops_resumes_and_opens_a_point(visit):
-    values = ", ".join(map(str, range(20, 36)))
-    here = visit("Sweeps", fq.example("speedup").replace(runs=20), x1="tau", at_tau="5")
-    here.page.get_by_role("textbox", name="over").fill(values)
-    here.page.keyboard.press("Enter")
-    expect(here.page.get_by_role("progressbar")).to_be_visible()
-    here.page.wait_for_function(
-        "() => document.querySelector('.charts .js-plotly-plot')?._fullData?.[0].x[0] >= 20"
-    )
-    here.click("Stop")
-    left = int(re.search(r"Resume: (\d+) point", here.text)[1])
-    assert 0 < left < 16 and "no verdict yet" in here.text and "Results as CSV" not in here.text
-    here.reload()
-    here.click(f"Resume: {counted(left, 'point')} to go")
-    plot = here.page.locator(".charts .js-plotly-plot").first
-    assert plot.evaluate("plot => new Set(plot._fullData[0].x).size") == 16
-    assert "Resume" not in here.text and "Results as CSV" in here.text
-    here.choose("Point", "τ = 22")
-    here.click("Open in Explore")
-    assert here.experiment.tau == 22 and here.curves()
+def test_a_sweep_stops_and_resumes(visit, own_server):
+    """Its last point takes minutes, so it is still under way however late the click comes."""
+    with own_server(FEDQ_AUTO_SECONDS="1e6", FEDQ_MAX_SECONDS="1e6") as (url, _):
+        here = visit(url + "Sweeps", SMALL, x1="steps", at_steps="50")
+        here.page.get_by_role("textbox", name="over").fill("1500, 1800, 1000000000")
+        here.page.keyboard.press("Enter")
+        expect(here.page.get_by_role("progressbar")).to_be_visible()
+        here.page.wait_for_function(
+            "() => document.querySelector('.charts .js-plotly-plot')?._fullData?.[0].x[0] >= 1500"
+        )
+        here.click("Stop")
+        assert "no verdict yet" in here.text and "Results as CSV" not in here.text
+        here.reload()
+        here.page.get_by_role("button", name=re.compile("Resume: [12] point")).click()
+        expect(here.page.get_by_role("progressbar")).to_be_visible()
+        here.click("Stop")
+        here.choose("Point", "T = 1,500")
+        here.click("Open in Explore")
+        assert here.experiment == SMALL and here.curves()

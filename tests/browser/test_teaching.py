@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 import fedq_core as fq
 from fedq_core.teaching.lessons import BUILT_IN
 from tests.browser.driver import drawn_curves
-from tests.processes import dashboard
 
 
 def test_the_player_steps_without_the_server_and_plays_on_through_rounds(visit):
@@ -81,10 +80,10 @@ def test_a_lesson_by_keyboard_on_a_phone(visit):
     assert here.curves()["EqAvg"] == curves["EqAvg"]
 
 
-def test_a_lesson_can_be_edited_while_it_is_open(visit, tmp_path):
+def test_a_lesson_can_be_edited_while_it_is_open(visit, own_server, tmp_path):
     source = (BUILT_IN / "8-overshoot.toml").read_text(encoding="utf-8")
     (path := tmp_path / "2-mine.toml").write_text(source, encoding="utf-8")
-    with dashboard(env={"FEDQ_LESSONS": str(tmp_path)}) as (url, _):
+    with own_server(FEDQ_LESSONS=str(tmp_path)) as (url, _):
         here = visit(f"{url}Lessons", lesson="mine")
         path.write_text(source.replace("Why it overshoots", "Too <b>high"), encoding="utf-8")
         (tmp_path / "1-earlier.toml").write_text("broken")

@@ -134,14 +134,11 @@ def test_on_a_phone_a_slider_and_a_finger_move_curves_that_are_in_view(visit):
     slider = here.page.locator(".dock").get_by_role("slider")
     here.choose("Setting", "Agents K")
     box = slider.bounding_box()
-    here.page.touchscreen.tap(box["x"] + 3, box["y"] + box["height"] / 2)
+    here.touch((box["x"] + 3, box["y"] + box["height"] / 2))
     here.settle()
     assert here.experiment.agents == 1
     here.click("World")
-    touch = here.page.context.new_cdp_session(here.page)
-    for kind, cell in (("Start", (2, 0)), ("Move", (3, 0)), ("Move", (3, 2)), ("End", None)):
-        points = [dict(zip("xy", here.cell(*cell), strict=True))] if cell else []
-        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    here.touch(here.cell(2, 0), here.cell(3, 0), here.cell(3, 2))
     here.settle()
     assert here.experiment.environment.map[2:4] == ("#.....", "###...")
     curves = here.page.locator(".curves").bounding_box()
@@ -149,15 +146,10 @@ def test_on_a_phone_a_slider_and_a_finger_move_curves_that_are_in_view(visit):
     expect(slider).to_be_in_viewport(ratio=1)
 
 
-def test_the_editors_addresses_open_their_modes(visit):
-    for path, mode in (("Environment", "World"), ("Agents", "Team")):
-        here = visit(path, SHORT)
-        expect(here.page.get_by_role("button", name=mode, pressed=True)).to_be_visible()
-        assert here.experiment == SHORT and here.curves() == means(SHORT)
-
-
-def test_back_leaves_an_editors_address(visit):
-    here = visit(experiment=SHORT)
+def test_the_editors_addresses_open_their_modes_and_back_leaves_them(visit):
+    here = visit("Environment", SHORT)
+    expect(here.page.get_by_role("button", name="World", pressed=True)).to_be_visible()
+    assert here.experiment == SHORT and here.curves() == means(SHORT)
     earlier = here.page.url
     here.page.goto(urljoin(earlier, "Agents"))
     expect(here.page.get_by_role("button", name="Team", pressed=True)).to_be_visible()

@@ -8,6 +8,8 @@ import pytest
 from distributed import Client
 
 import fedq_core as fq
+from fedq_core.cli import main
+from fedq_core.sweeps import workers
 from tests.processes import FEDQ, free_port, running, wait_until
 
 EXPERIMENT = fq.example("speedup").replace(runs=8)
@@ -67,11 +69,9 @@ def test_a_cluster_that_loses_a_worker(command, expected, tmp_path):
     assert (tmp_path / "out/results.csv").read_text() == expected
 
 
-def test_an_unreachable_scheduler(command):
+def test_an_unreachable_scheduler(command, monkeypatch, capfd):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
     address = f"tcp://127.0.0.1:{free_port()}"
-    done = subprocess.run(
-        [*command, "--scheduler", address], capture_output=True, text=True, timeout=60
-    )
-    assert done.returncode == 2
-    (line,) = done.stderr.splitlines()
+    assert main([*map(str, command[len(FEDQ) :]), "--scheduler", address]) == 2
+    (line,) = capfd.readouterr().err.splitlines()
     assert f"No Dask scheduler answers at '{address}'" in line

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import fedq_core as fq
-from fedq_core.runs import cache
 from fedq_core.teaching import paper
 from tests.ui.test_pages import words
 from tests.visitor import open_page, sent
@@ -43,8 +42,7 @@ def test_the_shapes_agree_only_with_a_table_for_each_agent(number):
     assert ("2.06 against 3.19" in paper.verdict(number, own)) == (number == 4)
 
 
-def test_the_page_opens_on_our_reading_and_shows_any_of_the_draws(monkeypatch):
-    monkeypatch.setattr(paper, "DRAWS", 3)
+def test_the_page_opens_on_our_reading_and_shows_any_of_the_draws():
     app = open_page("Paper")
     assert paper.headline(*figures()) in words(app) and "our inference" in words(app)
     dots, rings = [view for name, view in sent(app) if name == "page/chart_view"][-1]["chart"][
@@ -53,4 +51,3 @@ def test_the_page_opens_on_our_reading_and_shows_any_of_the_draws(monkeypatch):
     assert rings["x"] == [paper.all_gaps(figure).mean() for figure in figures()]
     assert min(dots["x"]) < 0 < max(dots["x"])
     assert "within 0.012 of ours" in words(open_page("Paper", draw="2"))
-    cache.shared().clear()  # of the three draws

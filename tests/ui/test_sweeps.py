@@ -3,6 +3,8 @@
 import pytest
 
 import fedq_core as fq
+from fedq_core.sweeps.study import Study
+from fedq_core.ui.views import sweeps
 from fedq_core.ui.views.questions import QUESTIONS
 from tests.ui.test_pages import experiment_of, widget, words
 from tests.ui.test_pins import address
@@ -39,3 +41,13 @@ def test_the_address_holds_the_question_the_axes_and_the_cell():
 def test_a_released_link_opens_its_own_sweep():
     app = open_page("Sweeps", MAZE, x1="tau", at_tau="2, 5")
     assert address(app)["q"] == "free" and "τ = 2" in widget(app.selectbox, "view cell").options
+
+
+def test_a_stopped_sweep_resumes_to_its_verdict():
+    view = {"x1": "tau", "at_tau": "2, 3, 5"}
+    study = Study.checked(experiment := MAZE.replace(seed=77), {"tau": [2, 3, 5]})
+    app = open_page("Sweeps", experiment, stopped=sweeps.key_of(study), **view)
+    assert "fedq-verdict" not in words(app)
+    checked(next(x for x in app.button if x.label == "Resume: 3 points to go").click().run())
+    assert words(app) == words(open_page("Sweeps", experiment, **view))
+    assert "fedq-verdict" in words(app) and "stopped" not in address(app)

@@ -50,7 +50,7 @@ def compute(asked: Asked) -> dict[int, Rows]:
         shell.go_to("Explore", _opened(study, selected, finished[selected]))
     view = SweepView(study, asked.shown, selected, _held_run if asked.shown == CURVES else _run)
     show = partial(views.show, "sweeps/sweep_view", "sweep", with_plotly=True)
-    key = digest(*study.experiments, study.tuned)[:10]
+    key = key_of(study)
     # The address holds that it was stopped, so a reload does not restart it.
     if not missing or state.viewed("stopped", "", [key]):
         show(view.data(finished), partial(_pick, study))
@@ -75,6 +75,10 @@ def compute(asked: Asked) -> dict[int, Rows]:
     return finished
 
 
+def key_of(study: Study) -> str:
+    return digest(*study.experiments, study.tuned)[:10]
+
+
 def conclude(asked: Asked, finished: dict[int, Rows]) -> None:
     """The verdict and its causes. A sweep that was stopped has neither."""
     study, results = asked.study, as_frame(asked.study, finished)
@@ -97,7 +101,7 @@ def conclude(asked: Asked, finished: dict[int, Rows]) -> None:
         tables.results(results, {name: study.title(name) for name in study.vary})
     command(asked, results)
     if is_whole and (fits := explain.slopes(study, results)) and asked.shown == fits[0].quantity:
-        key = f"causes {digest(*study.experiments, study.tuned)}"
+        key = f"causes {key_of(study)}"
         with words, work.gate(explain.causes_cost(fits), "Seeking the causes…", key) as report:
             text.say(*explain.slope_causes(fits, report), kind="note")
 
