@@ -75,13 +75,13 @@ def doing(policy: AnyPolicy) -> str:
         case kinds.Greedy():
             return f"following Q* at ε = {readable(policy.epsilon)}"
         case kinds.Softmax():
-            return f"on a softmax at temperature {readable(policy.temperature)}"
+            return f"following a softmax at temperature {readable(policy.temperature)}"
         case kinds.Territory() if policy.states:
             return f"keeping to {counted(len(policy.states), 'state')}{often}"
         case kinds.Random():
-            return f"on random habits{often}"
+            return f"following random habits{often}"
         case kinds.PolicyTable():
-            return "on moves of your own"
+            return "following its own moves"
     return "acting uniformly"
 
 

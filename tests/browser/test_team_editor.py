@@ -29,7 +29,7 @@ def test_four_agents_get_four_policies_however_quickly_they_are_clicked(visit):
     here.settle()
     kinds = [policy.kind for policy in here.experiment.policies]
     assert kinds == ["uniform", "action", "greedy", "random"]
-    assert "Agent 3 is on random habits" in here.text
+    assert "Agent 3 is following random habits" in here.text
     expect(here.page.get_by_role("combobox", name="Team")).to_have_value("own")
 
 

@@ -103,7 +103,7 @@ def test_every_setting_is_named_when_it_changes():
         ),
         ([BASE.replace(methods=["eqavg", "imavg"]), BASE], ["without Alone", "with Alone"]),
         ([BASE, UNIFORM], ["territories", "agent 3 acting uniformly"]),
-        ([OWN_MOVES, UNIFORM], ["agent 3 on moves of your own", "agent 3 acting uniformly"]),
+        ([OWN_MOVES, UNIFORM], ["agent 3 following its own moves", "agent 3 acting uniformly"]),
         ([table(), table([*ROWS[:2], (1, 0, 0, 1, 5)])], ["0 in 1 paying 0", "0 in 1 paying 5"]),
         (
             [BASE, *(BASE.replace(environment={"kind": "riverswim", "states": n}) for n in (4, 8))],
