@@ -20,7 +20,7 @@ from benchmarks.timing import report
 from fedq_core.experiment.links import from_token, to_token
 from tests.processes import FEDQ, dashboard
 
-VISITORS, CHANGES, CLASSES = 100, 5, 5
+VISITORS, CHANGES, CLASSES = 100, 5, 3
 FEW_FILES = [
     "sh",
     "-c",
