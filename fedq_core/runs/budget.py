@@ -183,7 +183,8 @@ def federation_cost(e: Experiment) -> Cost:
         worlds = e.environment.variants(e.agents, e.world_heterogeneity)
         kinds = {"specialists": A, "territories": S, "own": len(e.policies)}.get(e.team, e.agents)
         chains = min(e.agents, max(kinds, worlds))
-        seconds += (worlds + 2 * (worlds > 1)) * _world_seconds(e) + 3 * chains * _solve_seconds(e)
+        seconds += (worlds + 2 * (worlds > 1)) * _world_seconds(e)
+        seconds += chains * (3 * _solve_seconds(e) + 4 * CALLS)
     cost = Cost(seconds, _team_megabytes(e) / 2, {key: _team_megabytes(e) / 2})
     return cost + federation_cost(e.replace(heterogeneity=1)) if e.heterogeneity < 1 else cost
 
@@ -241,12 +242,13 @@ def _learning_cost(e: Experiment, methods: Sequence[Method], in_lanes: bool = Fa
         passes = (len(records) / 10 + 4) * (entries if method.keeps_apart else S * A)
         updates = e.steps * (e.agents if method.follows_policies else entries / 2) * update
         updates += passes + 4 * merges * entries + e.schedule.rounds * e.faulty * S * A
-        updates /= 6 if in_lanes and kernels.has_lanes else 1
+        is_alone = not (in_lanes and kernels.has_lanes)
+        updates /= 1 if is_alone else 6
         seconds += e.runs * updates * UPDATE * (1 / threads if kernels.steps else 5)
-        seconds += (merges * threads + (0 if kernels.steps else e.steps / 5)) * CALLS
+        seconds += ((merges + is_alone) * threads + (0 if kernels.steps else e.steps / 5)) * CALLS
         if not method.has_eta:  # it solves an MDP at each recorded step
             solves = e.runs * len(records) * (min(S / 200, 4) if kernels.steps else 3)
-            seconds += solves * _solve_seconds(e)
+            seconds += solves * _solve_seconds(e) + len(records) * threads * CALLS / 2
         is_light = kernels.rounds == "federated" and e.q0 != "uniform-per-agent"
         tables += (not is_light) + 4 * (merges > 0 or method.name == "median")
     working = (24 * entries + threads * (16 * entries * tables + 3e7)) * bool(methods)

@@ -17,6 +17,7 @@ from fedq_core.experiment.naming import Case
 from fedq_core.runs import cache, running, statistics
 from fedq_core.runs.budget import run_cost
 from fedq_core.runs.memory_quota import Reservation
+from fedq_core.sweeps.questions import who_wins
 from fedq_core.sweeps.study import Study
 from fedq_core.ui.kit import views
 from tests.extremes import drawn
@@ -64,6 +65,13 @@ def test_a_refused_team_is_not_gone_through_agent_by_agent():
     crowd = fq.Experiment(agents=10**6, world_heterogeneity=0.5)
     with patch.object(fq.Experiment, "world_of", autospec=True, side_effect=lambda _, k: k) as spy:
         assert open_page("Explore", crowd).error and 0 < spy.call_count < 100
+
+
+def test_the_opening_map_of_sweeps_needs_no_click_on_two_cores(monkeypatch):
+    monkeypatch.setenv("FEDQ_THREADS", "2")
+    cache.shared().clear()
+    study = who_wins(fq.example("blessing"), "heterogeneity", "tau", ("eqavg", "imavg"))
+    assert not study.cost(range(study.size)).needs_a_click
 
 
 def test_all_that_a_page_holds_counts_against_the_memory_limit(monkeypatch):
