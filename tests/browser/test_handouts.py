@@ -161,7 +161,8 @@ def test_both_commands_work_from_the_wheel_outside_the_checkout(opened, tmp_path
     def python(*words, **more):
         subprocess.run([sys.executable, *map(str, words)], check=True, cwd=tmp_path, **more)
 
-    python("-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--target", "site", ROOT)
+    only_fedq = "--no-deps", "--no-compile", "--no-build-isolation"
+    python("-m", "pip", "install", "--quiet", *only_fedq, "--target", "site", ROOT)
     lessons = tmp_path / "site/fedq_core/teaching/data/lessons"
     for path in sorted(lessons.glob("*.toml"))[1:]:  # the others are no more or less in the wheel
         path.unlink()

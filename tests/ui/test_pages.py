@@ -20,7 +20,7 @@ EXTREMES = {
         "agents": 1,
         "runs": 1,
     },
-    "tau above T, eta 1, gamma 0": {"tau": 1000, "eta": 1, "gamma": 0, "methods": METHODS},
+    "tau above T, eta 1, gamma 0": {"T": 40, "eta": 1, "gamma": 0, "methods": METHODS},
     "huge rewards, gamma 0.999": {"goal_reward": 1e9, "gamma": 0.999, "world_heterogeneity": 1},
     "no rewards, only Alone": {"goal_reward": 0, "methods": ["alone"]},
     "agents that never move": {"slip": 0, **NEVER_MOVES, "off": [8]},
