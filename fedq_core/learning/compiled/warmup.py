@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from functools import cache
 from typing import Any
 
 from fedq_core.learning.compiled import compiler
@@ -19,7 +20,9 @@ class _NotOnDisk(BaseException):
     pass
 
 
+@cache
 def compile_kernels() -> None:
+    """Once it has succeeded, there is nothing left to do in this process."""
     if compiler.has_numba():
         mdp = MDP.from_arrays([[[1]]], [[1]], 0.5)
         for method in METHODS:
