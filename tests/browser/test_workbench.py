@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import fedq_core as fq
 from fedq_core.base.words import readable
+from fedq_core.experiment.links import to_token
 from tests.browser.driver import LAPTOP, PHONE, means
 
 BLESSING = fq.example("blessing")
@@ -151,8 +152,10 @@ def test_the_editors_addresses_open_their_modes_and_back_leaves_them(visit):
     expect(here.page.get_by_role("button", name="World", pressed=True)).to_be_visible()
     assert here.experiment == SHORT and here.curves() == means(SHORT)
     earlier = here.page.url
-    here.page.goto(urljoin(earlier, "Agents"))
+    here.page.goto(urljoin(earlier, f"Agents?x={to_token(SHORT)}"))
     expect(here.page.get_by_role("button", name="Team", pressed=True)).to_be_visible()
+    here.settle()
+    assert here.experiment == SHORT and here.curves() == means(SHORT)
     here.page.go_back()
     expect(here.page).to_have_url(earlier)
 

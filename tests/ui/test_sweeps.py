@@ -51,3 +51,6 @@ def test_a_stopped_sweep_resumes_to_its_verdict():
     checked(next(x for x in app.button if x.label == "Resume: 3 points to go").click().run())
     assert words(app) == words(open_page("Sweeps", experiment, **view))
     assert "fedq-verdict" in words(app) and "stopped" not in address(app)
+    assert "Results as CSV" in [each.proto.label for each in app.get("download_button")]
+    assert not any(each.label.startswith("Resume") for each in app.button)
+    assert len(widget(app.selectbox, "view cell").options) == 3
