@@ -92,7 +92,8 @@ def attend(url: str, seed: int) -> list[float]:
 def classroom() -> None:
     memory, waits = [], []
     with ExitStack() as stack:
-        folder, pool = stack.enter_context(checked_out()), ThreadPoolExecutor(VISITORS)
+        folder = stack.enter_context(checked_out())
+        pool = stack.enter_context(ThreadPoolExecutor(VISITORS))
         old_url, _ = stack.enter_context(dashboard(FEW_FILES, cwd=folder))
         url, server = stack.enter_context(dashboard(FEW_FILES))
         for first in range(1, CLASSES * VISITORS, VISITORS):

@@ -48,10 +48,8 @@ def order_of(name: str, kernel: np.ndarray, payoff: Floats, answers: Answers) ->
 
 def by_pair(name: str, values: Floats, order: str, S: int, A: int, answers: Answers) -> Floats:
     """As x[s, a] or x[s, a, s'], from an array by state, by pair or by outcome."""
-    if (
-        order == "SAS" and values.shape == (S, A, 1) and S > 1
-    ):  # made to broadcast over the next state
-        return values[..., 0]
+    if order == "SAS" and values.shape == (S, A, 1) and S > 1:
+        return values[..., 0]  # it was made to broadcast over the next state
     if values.ndim == 3:
         same_way = [x for x in ORDERS if (x in REVERSED) == (order in REVERSED)]
         for each in (order, *same_way):

@@ -242,10 +242,12 @@ def _learning_cost(e: Experiment, methods: Sequence[Method], in_lanes: bool = Fa
         passes = (len(records) / 10 + 4) * (entries if method.keeps_apart else S * A)
         updates = e.steps * (e.agents if method.follows_policies else entries / 2) * update
         updates += passes + 4 * merges * entries + e.schedule.rounds * e.faulty * S * A
-        is_alone = not (in_lanes and kernels.has_lanes)
-        updates /= 1 if is_alone else 6
+        has_own_pass = not (in_lanes and kernels.has_lanes)
+        updates /= 1 if has_own_pass else 6
         seconds += e.runs * updates * UPDATE * (1 / threads if kernels.steps else 5)
-        seconds += ((merges + is_alone) * threads + (0 if kernels.steps else e.steps / 5)) * CALLS
+        seconds += (
+            (merges + has_own_pass) * threads + (0 if kernels.steps else e.steps / 5)
+        ) * CALLS
         if not method.has_eta:  # it solves an MDP at each recorded step
             solves = e.runs * len(records) * (min(S / 200, 4) if kernels.steps else 3)
             seconds += solves * _solve_seconds(e) + len(records) * threads * CALLS / 2

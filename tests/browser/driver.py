@@ -13,9 +13,8 @@ import fedq_core as fq
 from fedq_core.experiment.links import from_token, to_token
 
 # The shell has no windows to draw and no forms to fill in, so it is quicker.
-CHROMIUM = next(
-    filter(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]), None
-)
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--disable-background-networking"),
     "--process-per-site",  # so that all tabs share what has been compiled, and keep it
@@ -32,7 +31,7 @@ def chromium():
     """With a profile on disk, where compiled scripts are kept. `Visit` opens its tabs there."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, sync_playwright() as playwright:
         profile = playwright.chromium.launch_persistent_context(
-            folder, executable_path=shutil.which(CHROMIUM), args=FLAGS
+            folder, executable_path=CHROMIUM, args=FLAGS
         )
         yield profile.browser
         profile.close()
